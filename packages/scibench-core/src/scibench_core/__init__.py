@@ -1,0 +1,71 @@
+"""The public API of scibench. What is not named here or in `scibench_core.testing` may change."""
+
+from scibench_core.agents import Agent, Context, Feedback
+from scibench_core.api import run, score
+from scibench_core.components import Component, Diagnosis, Flag, Options
+from scibench_core.errors import HarnessError, InputError, ModelError, SandboxFileError, ScibenchError, Skip
+from scibench_core.fences import code_blocks
+from scibench_core.files import cache_folder, safe_name, write_file
+from scibench_core.hooks import hookimpl
+from scibench_core.models import Message, Model, ModelOptions, Reply, ToolCall, Usage
+from scibench_core.reading import parse, read_json, read_json_lines, read_text
+from scibench_core.sandboxes import Execution, Executor, Limits, Runtime, Sandbox
+from scibench_core.store.records import Attempt, Result
+from scibench_core.store.run import Run
+from scibench_core.suites import Scorer, SuiteOptions, TaskSource
+from scibench_core.tasks import AnswerFormat, Attachment, Case, Score, Submission, Submitted, Task, Tool
+from scibench_core.values import Frozen, digest
+
+__all__ = [
+    "Agent",
+    "AnswerFormat",
+    "Attachment",
+    "Attempt",
+    "Case",
+    "Component",
+    "Context",
+    "Diagnosis",
+    "Execution",
+    "Executor",
+    "Feedback",
+    "Flag",
+    "Frozen",
+    "HarnessError",
+    "InputError",
+    "Limits",
+    "Message",
+    "Model",
+    "ModelError",
+    "ModelOptions",
+    "Options",
+    "Reply",
+    "Result",
+    "Run",
+    "Runtime",
+    "Sandbox",
+    "SandboxFileError",
+    "ScibenchError",
+    "Score",
+    "Scorer",
+    "Skip",
+    "Submission",
+    "Submitted",
+    "SuiteOptions",
+    "Task",
+    "TaskSource",
+    "Tool",
+    "ToolCall",
+    "Usage",
+    "cache_folder",
+    "code_blocks",
+    "digest",
+    "hookimpl",
+    "parse",
+    "read_json",
+    "read_json_lines",
+    "read_text",
+    "run",
+    "safe_name",
+    "score",
+    "write_file",
+]

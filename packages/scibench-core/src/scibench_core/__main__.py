@@ -1,0 +1,3 @@
+from scibench_core.cli.main import main
+
+main()

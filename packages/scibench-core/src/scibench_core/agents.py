@@ -1,0 +1,66 @@
+"""Agents, and what core lends to agents and scorers while they work."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import ClassVar, Protocol
+
+from scibench_core.components import Configurable
+from scibench_core.models import Model
+from scibench_core.sandboxes import Runtime, Sandbox
+from scibench_core.tasks import Submission, Task
+from scibench_core.values import Frozen
+
+
+class Feedback(Frozen):
+    """An earlier attempt, as far as the agent may know it."""
+
+    submission: Submission
+    text: str
+
+
+class Context(Protocol):
+    """One attempt's view of the run. Only core implements it."""
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def history(self) -> Sequence[Feedback]:
+        """The failed attempts before this one, oldest first."""
+
+    @property
+    def timeout_s(self) -> float | None:
+        """The user's limit on one execution, if any."""
+
+    @property
+    def machine(self) -> str:
+        """An identity of the executor and its hardware: timings compare only where it is equal."""
+
+    def model(self, name: str | None = None, **options: object) -> Model:
+        """The agent's model, or another by name and `ModelOptions`: recorded, metered and retried."""
+
+    def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
+        """A fresh sandbox, whose commands each wait for a free core."""
+
+
+class Agent(Configurable, ABC):
+    """Turns a task into a submission. Threads share one agent, so it keeps no state between calls."""
+
+    needs_model: ClassVar[bool] = True
+
+    @abstractmethod
+    def solve(self, task: Task, context: Context) -> Submission: ...
+
+
+class Replay(Agent):
+    """Hands in a submission that already exists: saved work, or a task's reference."""
+
+    needs_model = False
+
+    def __init__(self, submission: Submission) -> None:
+        super().__init__()
+        self._submission = submission
+
+    def solve(self, task: Task, context: Context) -> Submission:
+        return self._submission

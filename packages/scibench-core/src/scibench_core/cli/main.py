@@ -1,0 +1,69 @@
+"""The `scibench` command."""
+
+import io
+import logging
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from scibench_core.cli.installation import doctor, list_plugins
+from scibench_core.cli.results import results
+from scibench_core.cli.suite_commands import COMMANDS
+from scibench_core.errors import InputError, ScibenchError
+from scibench_core.reading import read_text
+from scibench_core.registry import registry
+
+_INTERRUPTED = 130
+
+
+class _Root(click.Group):
+    """A suite's own commands are found under its name."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands or cmd_name not in registry().names("suite"):
+            return self.commands.get(cmd_name)
+        entry = registry().find("suite", cmd_name)
+        return click.Group(cmd_name, list(entry.load().commands()), help=entry.component.summary)
+
+
+@click.group(
+    cls=_Root,
+    commands=[*COMMANDS, results, list_plugins, doctor],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="A suite's own commands are under `scibench SUITE`.",
+)
+@click.version_option(package_name="scibench-core")
+def scibench() -> None:
+    """Measure how good an AI agent is at scientific and engineering work."""
+
+
+def main() -> None:
+    """Exit status: 0 when the work finished, 1 when errors remain, 2 for bad usage or input."""
+    logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        _load_dotenv(Path(".env"))
+        sys.exit(scibench.main(prog_name="scibench", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted. Finished work is kept, and the same command resumes.", err=True)
+        sys.exit(_INTERRUPTED)
+    except (ScibenchError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _load_dotenv(path: Path) -> None:
+    """Variables that are already set win. An empty value, as in a copy of .env.example, sets nothing."""
+    if not path.is_file():
+        return
+    import dotenv
+
+    for name, value in dotenv.dotenv_values(stream=io.StringIO(read_text(path))).items():
+        if value and "\0" not in name + value:
+            os.environ.setdefault(name, value)

@@ -1,0 +1,106 @@
+"""The shared flags, and flags made from a suite's options."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from scibench_core.components import Options, flag_of
+from scibench_core.engine.resources import DEFAULT_CONCURRENCY
+
+_PATH = click.Path(path_type=Path)
+_COUNT = click.IntRange(min=1)
+_SECONDS = click.FloatRange(min=0, min_open=True)
+
+
+def _flag(flags: str, metavar: str, help_text: str, **more: Any) -> tuple[list[str], dict[str, Any]]:
+    return flags.split(), {"metavar": metavar, "help": help_text, **more}
+
+
+SHARED = {
+    "agents": _flag("--agent -a", "NAME...", "PROVIDER/MODEL, an agent (with --model), or `reference`.", multiple=True),
+    "submissions": _flag("--submissions", "PATH", "JSON Lines, or the benchmark's own layout.", type=_PATH),
+    "cases": _flag("--cases", "ID...", "Only these tasks.", multiple=True),
+    "limit": _flag("--limit", "N", "Only the first N tasks.", type=_COUNT),
+    "protocol": _flag("--protocol", "NAME", "`published` or `strict`. Default: what the tasks say."),
+    "output": _flag("--output -o", "DIR", "The run directory. The same command resumes it.", type=_PATH),
+    "executor": _flag("--executor", "NAME", "Where code runs. Default: local."),
+    "seeds": _flag("--seeds", "N", "Independent trials of each task. Default: 1.", type=_COUNT),
+    "max_attempts": _flag("--max-attempts", "N", "Attempts in a trial, with feedback. Default: 1.", type=_COUNT),
+    "concurrency": _flag(
+        "--concurrency",
+        "N",
+        f"Model calls at once, and a cap on executions. Default: {DEFAULT_CONCURRENCY} calls, one execution a core.",
+        type=_COUNT,
+    ),
+    "timeout": _flag("--timeout", "SECONDS", "The limit on one execution.", type=_SECONDS),
+    "model": _flag("--model", "PROVIDER/MODEL", "The model of the named agents."),
+    "agent_options": _flag("--agent-option", "KEY=VALUE...", "Settings of the named agents.", multiple=True),
+}  # fmt: skip
+MODEL = {
+    "temperature": _flag("--temperature", "T", "Not sent unless given.", type=float),
+    "max_tokens": _flag("--max-tokens", "N", "The longest reply.", type=_COUNT),
+    "reasoning_effort": _flag("--reasoning-effort", "LEVEL", "For reasoning models."),
+    "base_url": _flag("--base-url", "URL", "The provider's endpoint."),
+    "api_key": _flag("--api-key", "KEY", "Prefer the provider's variable, or a .env file."),
+    "max_retries": _flag("--max-retries", "N", "Retries of a failed model call.", type=click.IntRange(min=0)),
+}
+
+
+def shared_flags(names: Iterable[str], aliases: Mapping[str, tuple[str, ...]]) -> list[click.Option]:
+    options = []
+    for name in names:
+        flags, settings = (SHARED | MODEL)[name]
+        more = aliases.get(name, ())
+        variables = [alias for alias in more if not alias.startswith("-")]
+        declarations = [name, *flags, *(alias for alias in more if alias not in variables)]
+        options.append(click.Option(declarations, envvar=variables or None, show_envvar=True, **settings))
+    return options
+
+
+def suite_flags(model: type[Options], command: str) -> list[click.Option]:
+    fields = model.model_fields.items()
+    return [_from_field(name, field) for name, field in fields if command in flag_of(field).commands]
+
+
+def _from_field(name: str, field: FieldInfo) -> click.Option:
+    flag, kind = flag_of(field), _without_none(field.annotation)
+    spelling = "--" + name.replace("_", "-")
+    settings: dict[str, Any] = {"help": field.description, "envvar": flag.env or None, "show_envvar": True}
+    if kind is bool:
+        if field.default is True:
+            spelling += f"/--no-{spelling[2:]}"
+        return click.Option([name, spelling, *flag.names], is_flag=True, default=None, **settings)
+    if get_origin(kind) in (tuple, list):
+        kind, settings["multiple"], settings["metavar"] = get_args(kind)[0], True, "NAME..."
+    if get_origin(kind) is Literal:
+        settings["type"] = click.Choice(get_args(kind), case_sensitive=False)
+    elif kind in (int, float, Path):
+        settings["type"] = _PATH if kind is Path else kind
+    return click.Option([name, spelling, *flag.names], **settings)
+
+
+def _without_none(kind: Any) -> Any:
+    if get_origin(kind) in (Union, UnionType):
+        return next(member for member in get_args(kind) if member is not NoneType)
+    return kind
+
+
+class ListCommand(click.Command):
+    """Takes `--cases a b` as `--cases a --cases b`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        lists = {flag for option in self.params if option.multiple for flag in option.opts}
+        spelt_out: list[str] = []
+        current = None
+        for argument in args:
+            if argument.startswith("-"):
+                flag = argument.partition("=")[0]
+                current = flag if flag in lists else None
+            elif current and spelt_out[-1] != current:
+                spelt_out.append(current)
+            spelt_out.append(argument)
+        return super().parse_args(ctx, spelt_out)

@@ -1,0 +1,132 @@
+"""The commands that take a SUITE, whose flags are known only once the suite is loaded."""
+
+import json
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scibench_core.api import request
+from scibench_core.cli import display
+from scibench_core.cli.options import MODEL, ListCommand, shared_flags, suite_flags
+from scibench_core.cli.progress import Watcher
+from scibench_core.engine.entrants import REFERENCE
+from scibench_core.engine.resources import build
+from scibench_core.engine.selection import Selection
+from scibench_core.engine.session import perform
+from scibench_core.errors import InputError
+from scibench_core.registry import registry
+
+Action = Callable[[str, dict[str, Any]], int]
+
+_SELECTING = ("cases", "limit")
+_GRADING = (*_SELECTING, "protocol", "output", "executor", "seeds", "concurrency", "timeout")
+
+
+class SuiteGroup(click.Group):
+    """`scibench COMMAND SUITE`, where each installed suite is a sub-command."""
+
+    def __init__(self, action: Action, shared: Sequence[str], *own: click.Option) -> None:
+        super().__init__(action.__name__, help=action.__doc__, subcommand_metavar="SUITE [OPTIONS]")
+        self._action, self._shared, self._own = action, shared, own
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return registry().names("suite")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        suites = [(entry.name, entry.component.summary) for entry in registry().entries if entry.kind == "suite"]
+        with formatter.section(f"Suites (`scibench {self.name} SUITE --help` lists the options)"):
+            formatter.write_dl(suites or [("none", "Install a suite's package.")])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        source = registry().find("suite", cmd_name).load()
+        flags = suite_flags(source.options_model(), str(self.name))
+
+        def callback(**values: Any) -> None:
+            given = {name: value for name, value in values.items() if value not in (None, ())}
+            ctx.exit(self._action(cmd_name, given))
+
+        params: list[click.Parameter] = [*shared_flags(self._shared, source.aliases), *flags, *self._own]
+        return ListCommand(cmd_name, help=self.help, params=params, callback=callback)
+
+
+def tasks(suite: str, options: dict[str, Any]) -> int:
+    """List a suite's tasks."""
+    as_json, ids, limit = options.pop("as_json"), options.pop("cases", ()), options.pop("limit", None)
+    rows = [
+        {"id": case.task.id, "protocol": case.protocol, "tags": case.task.tags}
+        for case in Selection(suite, options, ids, limit).cases
+    ]
+    if as_json:
+        click.echo("\n".join(map(json.dumps, rows)))
+    else:
+        display.tasks(rows)
+    return 0
+
+
+def run(suite: str, options: dict[str, Any]) -> int:
+    """Have agents solve a suite's tasks, and grade their work."""
+    options["model_options"] = {name: options.pop(name) for name in MODEL if name in options}
+    options["agent_options"] = dict(map(_key_and_value, options.get("agent_options", ())))
+    return _grade("run", suite, options)
+
+
+def score(suite: str, options: dict[str, Any]) -> int:
+    """Grade work that was made elsewhere."""
+    return _grade("score", suite, options)
+
+
+def check(suite: str, options: dict[str, Any]) -> int:
+    """Validate a suite's tasks, and grade every reference."""
+    watcher = Watcher()
+    with tempfile.TemporaryDirectory(prefix="scibench-check-", ignore_cleanup_errors=True) as scratch:
+        stored = perform(request("run", suite, {"output": scratch, **options, "agents": REFERENCE}), watcher)
+        display.findings(stored, watcher.results)
+    return int(any(result.status in ("fail", "error") for result in watcher.results))
+
+
+def fetch(suite: str, options: dict[str, Any]) -> int:
+    """Download a suite's published data, and print the path to give as --data."""
+    folder = options.pop("folder", None)
+    click.echo(build("suite", suite, options).fetch(folder))
+    return 0
+
+
+def _grade(command: str, suite: str, options: dict[str, Any]) -> int:
+    watcher = Watcher()
+    stored = perform(request(command, suite, options), watcher)
+    display.outcome(stored)
+    errors = sum(result.status == "error" for result in watcher.results)
+    again = f" {errors} ended in an error, and the same command tries them again." if errors else ""
+    click.echo(f"The results are in {stored.path}.{again}", err=True)
+    return int(errors > 0)
+
+
+def _key_and_value(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--agent-option takes KEY=VALUE, not {text!r}.")
+    with suppress(ValueError):
+        if value.startswith(("[", "{")):
+            return key.replace("-", "_"), json.loads(value)
+    return key.replace("-", "_"), value
+
+
+COMMANDS = [
+    SuiteGroup(tasks, _SELECTING, click.Option(["as_json", "--json"], is_flag=True, help="One object a line.")),
+    SuiteGroup(run, ("agents", *_GRADING, "max_attempts", "model", "agent_options", *MODEL)),
+    SuiteGroup(score, ("submissions", *_GRADING, "agents")),
+    SuiteGroup(check, _GRADING),
+    SuiteGroup(
+        fetch,
+        (),
+        click.Option(
+            ["folder", "--output", "-o", "--local-dir"],
+            type=click.Path(path_type=Path),
+            help="The folder to fill.",
+        ),
+    ),
+]

@@ -1,0 +1,82 @@
+"""The `Context` that agents and scorers get: the shared resources, recorded in one attempt's transcript."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any
+
+from scibench_core.agents import Feedback
+from scibench_core.engine.resources import Resources
+from scibench_core.engine.transcript import Transcript
+from scibench_core.errors import InputError
+from scibench_core.models import Message, Model, Reply
+from scibench_core.sandboxes import Runtime, Sandbox
+from scibench_core.tasks import Task, Tool
+
+
+@dataclass
+class AttemptContext:
+    _resources: Resources
+    _transcript: Transcript
+    seed: int
+    history: Sequence[Feedback]
+    _model: str | None = None
+    _model_options: Mapping[str, object] = field(default_factory=dict)
+    executed: bool = False
+
+    @property
+    def timeout_s(self) -> float | None:
+        return self._resources.timeout_s
+
+    @property
+    def machine(self) -> str:
+        return self._resources.machine
+
+    def model(self, name: str | None = None, **options: object) -> Model:
+        if name is None:
+            name, options = self._model, {**self._model_options, **options}
+        if name is None:
+            raise InputError("This needs a model: give --model PROVIDER/MODEL.")
+        return _Recorded(name, self._resources.model(name, options), self._transcript)
+
+    def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
+        self.executed = True
+        return self._resources.sandbox(runtime)
+
+    def metered(self, task: Task) -> Task:
+        """The task, with tools that are recorded, counted and held to their budgets."""
+        return task.model_copy(update={"tools": tuple(_metered(tool, self._transcript) for tool in task.tools)})
+
+
+class _Recorded(Model):
+    def __init__(self, name: str, model: Model, transcript: Transcript) -> None:
+        super().__init__(model.options)
+        self._name, self._model, self._transcript = name, model, transcript
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        schema: Mapping[str, Any] | None = None,
+    ) -> Reply:
+        request = {
+            "messages": [message.model_dump(mode="json", exclude_defaults=True) for message in messages],
+            "tools": [tool.name for tool in tools],
+            "schema": schema,
+            "settings": self.options.model_dump(mode="json", exclude_none=True),
+        }
+        return self._transcript.call(
+            "model", self._name, request, lambda: self._model.complete(messages, tools, schema)
+        )
+
+
+def _metered(tool: Tool, transcript: Transcript) -> Tool:
+    budget = None if tool.budget is None else threading.Semaphore(tool.budget)
+
+    def function(arguments: dict[str, Any]) -> str:
+        if budget and not budget.acquire(blocking=False):
+            return f"Refused: all {tool.budget} calls of {tool.name} are used."
+        return transcript.call("tool", tool.name, arguments, lambda: Reply(text=tool.function(arguments))).text
+
+    return tool.model_copy(update={"function": function})

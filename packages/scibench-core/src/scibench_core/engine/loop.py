@@ -1,0 +1,112 @@
+"""The one attempt loop: solve, save, score, save, feed back, until a pass or the budget's end."""
+
+import traceback
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from scibench_core.agents import Feedback
+from scibench_core.engine.context import AttemptContext
+from scibench_core.engine.entrants import Entrant
+from scibench_core.engine.resources import Resources
+from scibench_core.engine.transcript import Transcript
+from scibench_core.errors import HarnessError, InputError, ModelError, Skip
+from scibench_core.store.records import Attempt, Result, Trial
+from scibench_core.store.writer import AttemptFolder, RunWriter
+from scibench_core.suites import Scorer
+from scibench_core.tasks import Case, Score, Submission
+
+
+@dataclass(frozen=True)
+class Job:
+    """A trial, and what it takes to do it."""
+
+    trial: Trial
+    case: Case[Any]
+    entrant: Entrant
+    scorer: Scorer[Any]
+
+
+def work(job: Job, store: RunWriter, resources: Resources) -> Result:
+    """Take a trial from wherever it stopped to its end."""
+    key = job.trial.key
+    while True:
+        history = [
+            Feedback(
+                submission=store.attempt_folder(key, past.number).submission() or Submission(),
+                text=past.feedback,
+            )
+            for past in store.failed_attempts(key)
+        ]
+        attempt = _Turn(job, history, store.attempt_folder(key, len(history) + 1), resources).take()
+        if resources.stopping.is_set():
+            raise HarnessError("The run was stopped.")  # whatever the stop did to this attempt is no verdict
+        store.record(attempt)
+        if attempt.final or attempt.status != "fail":
+            return store.result(key)
+
+
+class _Turn:
+    """One attempt."""
+
+    def __init__(self, job: Job, history: list[Feedback], folder: AttemptFolder, resources: Resources) -> None:
+        self._job, self._folder, self._resources = job, folder, resources
+        self._case, self._number = job.case, len(history) + 1
+        self._solving, self._scoring = Transcript(folder.transcript), Transcript(folder.scoring_transcript)
+        seed, entrant = job.trial.seed, job.entrant
+        self._for_agent = AttemptContext(resources, self._solving, seed, history, entrant.model, entrant.model_options)
+        self._for_scorer = AttemptContext(resources, self._scoring, seed, history)
+
+    def take(self) -> Attempt:
+        start = perf_counter()
+        outcome = self._outcome()
+        warnings = dict.fromkeys(outcome.pop("warnings", ()), "") | dict(self._case.warnings)
+        if self._solving.usage.truncated_replies:
+            warnings["truncated"] = "The token limit cut a reply short."
+        executed = self._for_agent.executed or self._for_scorer.executed
+        return Attempt(
+            **self._job.trial.key._asdict(),
+            **outcome,
+            number=self._number,
+            warnings=warnings,
+            usage=self._solving.usage,
+            scoring_usage=self._scoring.usage,
+            isolation=self._resources.isolation if executed else None,
+            elapsed_s=perf_counter() - start,
+        )
+
+    def _outcome(self) -> dict[str, Any]:
+        try:
+            score = self._solve_and_score()
+        except InputError:
+            raise
+        except Skip as skip:
+            return {"final": False, "status": "skipped", "reason": str(skip)}
+        except HarnessError as error:
+            if not isinstance(error, ModelError) and not self._resources.stopping.is_set():
+                self._scoring.restart()
+            return {"final": False, "status": "error", "failure": error.code, "reason": str(error)}
+        except Exception as error:  # noqa: BLE001 - a bug in a plugin costs one trial, and is no verdict
+            self._folder.save_traceback(traceback.format_exc())
+            self._scoring.restart()
+            reason = f"{type(error).__name__}: {error} (see traceback.txt in the attempt's folder)"
+            return {"final": False, "status": "error", "failure": "harness", "reason": reason}
+        return score.model_dump(exclude={"value", "passed", "artifacts"}) | {
+            "final": score.passed or self._number >= self._job.entrant.max_attempts,
+            "status": "pass" if score.passed else "fail",
+            "score": score.value,
+        }
+
+    def _solve_and_score(self) -> Score:
+        scorer, entrant = self._job.scorer, self._job.entrant
+        submission = self._folder.submission()
+        if submission is None and entrant.model:  # spare the preparation when the provider is down
+            self._resources.model(entrant.model, entrant.model_options).require_up()
+        case = self._case = scorer.prepare(self._case, self._for_scorer)
+        if submission is None:
+            self._folder.save_prompt(case.task.prompt)
+            submission = entrant.agent_for(case).solve(self._for_agent.metered(case.task), self._for_agent)
+            self._folder.save_submission(submission)
+        score = scorer.score(case, submission, self._for_scorer)
+        self._folder.save_artifacts(score.artifacts)
+        return score

@@ -1,0 +1,67 @@
+"""A suite, configured, and the cases that the user chose from it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scibench_core.engine.resources import build
+from scibench_core.engine.submissions import read_submissions
+from scibench_core.errors import InputError
+from scibench_core.registry import did_you_mean, registry
+from scibench_core.suites import Scorer, TaskSource
+from scibench_core.tasks import Case, Submitted
+
+DEFAULT_SUBMITTER = "submitted"
+
+
+class Selection:
+    def __init__(self, suite: str, options: Mapping[str, object], ids: Sequence[str], limit: int | None) -> None:
+        self.suite = suite
+        self.source: TaskSource[Any] = build("suite", suite, options)
+        self._scorers: dict[str, Scorer[Any]] = {}
+        every = list(self.source.cases())
+        self._known = Counter(case.task.id for case in every)
+        if repeated := [task_id for task_id, count in self._known.items() if count > 1]:
+            raise InputError(f"More than one task has the id {repeated[0]!r}.")
+        for task_id in ids:
+            if task_id not in self._known:
+                hint = did_you_mean(task_id, list(self._known)) or f"`scibench tasks {suite}` lists them."
+                where = self.source.options.data or "the bundled tasks (see --data)"
+                raise InputError(f"There is no task {task_id!r} in {where}, as these options select them. {hint}")
+        chosen = set(ids)
+        self.cases: list[Case[Any]] = [case for case in every if not ids or case.task.id in chosen][:limit]
+        if not self.cases:
+            raise InputError("These options select no task.")
+
+    def scorer(self, protocol: str) -> Scorer[Any]:
+        if protocol not in self._scorers:
+            scorer = registry().find("scorer", f"{self.suite}/{protocol}").load()
+            self._scorers[protocol] = scorer(self.source.options)
+        return self._scorers[protocol]
+
+    def saved_work(self, path: Path | None, agent: str | None, output: Path | None) -> list[Submitted] | None:
+        """The work to grade for the chosen cases, each with its agent named; None if the user named none."""
+        if path and not path.exists():
+            raise InputError(f"{path}: no such file or folder.")
+        found = self.source.submissions(path, self.cases, agent, output)
+        if found is None and path:
+            found = read_submissions(path, self._known)
+        if found is None:
+            return None
+        work: dict[tuple[str, int], dict[str, Submitted]] = {}
+        for each in found:
+            work.setdefault((each.agent or agent or DEFAULT_SUBMITTER, each.seed), {})[each.task_id] = each
+        graded = [
+            Submitted(task_id=case.task.id, submission=submission, agent=name, seed=seed)
+            for (name, seed), answers in work.items()
+            for case in self.cases
+            if (
+                submission := answers[case.task.id].submission
+                if case.task.id in answers
+                else self.source.unanswered(case)
+            )
+        ]
+        if not graded:
+            raise InputError(f"{f'{path} holds' if path else 'There is'} no submission for the chosen tasks.")
+        return graded

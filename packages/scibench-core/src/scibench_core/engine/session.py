@@ -1,0 +1,145 @@
+"""One command's work on a run: plan the trials, check them against the store, and do the unfinished ones."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from scibench_core import machine
+from scibench_core.engine.entrants import DEFAULT_AGENT, REFERENCE, Entrant, Entry, saved_work
+from scibench_core.engine.loop import Job, work
+from scibench_core.engine.pool import as_finished
+from scibench_core.engine.resources import Resources
+from scibench_core.engine.selection import Selection
+from scibench_core.errors import InputError
+from scibench_core.registry import registry
+from scibench_core.store.records import Invocation, Manifest, Result, Trial
+from scibench_core.store.run import Run
+from scibench_core.store.writer import RunWriter
+from scibench_core.tasks import Case, Submitted
+from scibench_core.values import Frozen, digest
+
+Watcher = Callable[[Path, Sequence[Result], int, Iterable[Result]], None]
+"""Gets the run's path, the results kept from before, the number to come, and must consume those."""
+
+
+class Request(Frozen):
+    """The shared options of `run`, `score` and `check`."""
+
+    command: Literal["run", "score"]
+    suite: str
+    suite_options: dict[str, Any] = {}
+    cases: tuple[str, ...] = ()
+    limit: int | None = Field(default=None, ge=1)
+    protocol: str | None = None
+    output: Path | None = None
+    executor: str = "local"
+    concurrency: int | None = Field(default=None, ge=1, le=1024)
+    timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    agents: tuple[str, ...] = ()
+    agent_options: dict[str, Any] = {}
+    model: str | None = None
+    model_options: dict[str, Any] = {}
+    seeds: int = Field(default=1, ge=1, le=10_000)
+    max_attempts: int = Field(default=1, ge=1)
+    submissions: Path | None = None
+
+
+def _quietly(path: Path, kept: Sequence[Result], count: int, results: Iterable[Result]) -> None:
+    for _ in results:
+        pass
+
+
+def perform(request: Request, watch: Watcher = _quietly) -> Run:
+    selection = Selection(request.suite, request.suite_options, request.cases, request.limit)
+    resources = Resources(request.executor, request.concurrency, request.timeout)
+    try:
+        jobs = _plan(request, selection, resources)
+        manifest = Manifest(
+            suite=request.suite,
+            settings={"timeout": request.timeout or "the default", **selection.source.settings()},
+            agents={job.entrant.name: job.entrant.settings for job in jobs},
+        )
+        output = request.output or _default_output(request, manifest, selection)
+        resources.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
+        with RunWriter.open(output, manifest) as store:
+            trials = [job.trial for job in jobs]
+            store.check(manifest, trials)
+            pending = [job for job in jobs if store.unfinished(job.trial)]
+            kept = [store.result(trial.key) for trial in trials if not store.unfinished(trial)]
+            for scorer in dict.fromkeys(job.scorer for job in pending):
+                scorer.setup()
+            if pending:
+                store.begin(manifest, trials, _invocation(request, selection, resources))
+            results = as_finished(
+                lambda job: work(job, store, resources), pending, resources.threads, resources.stopping
+            )
+            watch(output, kept, len(pending), results)
+            selection.source.finish(store)
+            return store
+    finally:
+        resources.close()
+
+
+def _plan(request: Request, selection: Selection, resources: Resources) -> list[Job]:
+    def job(case: Case[Any], entrant: Entrant, seed: int) -> Job:
+        protocol = request.protocol or case.protocol
+        trial = Trial(
+            agent=entrant.name,
+            variant=case.variant,
+            task_id=case.task.id,
+            seed=seed,
+            protocol=protocol,
+            case_digest=case.digest,
+            submission_digest=digest(entrant.saved) if entrant.saved else None,
+            is_check=entrant.is_check,
+            tags=case.task.tags,
+        )
+        return Job(trial, case, entrant, selection.scorer(protocol))
+
+    names = list(dict.fromkeys(request.agents))
+    if saved := _saved_work(request, selection, names):
+        cases = {case.task.id: case for case in selection.cases}
+        return [job(cases[each.task_id], saved_work(name, each.submission), seed) for name, seed, each in saved]
+    if request.command == "score":
+        raise InputError("Name the work to grade with --submissions PATH.")
+    if not names and not request.model:
+        raise InputError(f"Name an agent: --agent PROVIDER/MODEL, or --agent {REFERENCE} to run offline.")
+    entry = Entry(request.model, request.model_options, request.agent_options, request.max_attempts)
+    entrants = [entry.enter(name, resources) for name in names or [DEFAULT_AGENT]]
+    return [
+        job(case, entrant, seed) for seed in range(request.seeds) for case in selection.cases for entrant in entrants
+    ]
+
+
+def _saved_work(request: Request, selection: Selection, names: list[str]) -> list[tuple[str, int, Submitted]]:
+    """`--seeds N` grades each piece of work N times, unless the work has seeds of its own."""
+    labels: list[str | None] = [*names] or [None]
+    found = {
+        (each.agent, each.seed, each.task_id): each
+        for label in labels
+        for each in selection.saved_work(request.submissions, label, request.output) or ()
+    }.values()
+    repeats = range(1 if any(each.seed for each in found) else request.seeds)
+    return [(str(each.agent), each.seed + repeat, each) for repeat in repeats for each in found]
+
+
+def _default_output(request: Request, manifest: Manifest, selection: Selection) -> Path:
+    """The same command finds its run again, and a different one gets another."""
+    identity = digest(manifest, request.protocol, selection.source.options.data, request.submissions)
+    return Path("runs", f"{request.suite}-{identity[:8]}")
+
+
+def _invocation(request: Request, selection: Selection, resources: Resources) -> Invocation:
+    data = selection.source.options.data
+    return Invocation(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        data=data and str(data),
+        data_digest=digest([case.digest for case in selection.cases]),
+        executor=request.executor,
+        isolation=resources.isolation,
+        plugins={entry.package: entry.version for entry in registry().entries},
+        machine=machine.describe(),
+    )

@@ -1,0 +1,37 @@
+"""What can go wrong other than the agent's answer. A wrong answer is a `Score`, never an exception."""
+
+
+class ScibenchError(Exception):
+    """A failure whose message is complete: it is shown with no traceback."""
+
+
+class InputError(ScibenchError):
+    """Bad usage or a bad input file. The command stops with exit status 2."""
+
+
+class HarnessError(ScibenchError):
+    """Our fault, a provider's or a judge's. The result is `error`, and is tried again on resuming."""
+
+    def __init__(self, message: str, *, code: str = "harness") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Skip(ScibenchError):  # noqa: N818 - not an error
+    """The task needs something that is not configured. The result is `skipped`."""
+
+
+class ModelError(HarnessError):
+    """A model call failed. `retry` asks for another try; `fatal` says that no later call can succeed."""
+
+    def __init__(
+        self, message: str, *, retry: bool = False, retry_after_s: float | None = None, fatal: bool = False
+    ) -> None:
+        super().__init__(message, code="provider")
+        self.retry = retry
+        self.retry_after_s = retry_after_s
+        self.fatal = fatal
+
+
+class SandboxFileError(ScibenchError):
+    """A file that sandboxed code should have left is missing, too large or not a plain file."""

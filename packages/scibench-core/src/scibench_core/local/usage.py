@@ -1,0 +1,99 @@
+"""What this process's descendants use, from /proc. Part of the supervisor, so it imports next to nothing."""
+
+import os
+
+_PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+_TICKS_PER_S = os.sysconf("SC_CLK_TCK")
+_BYTES_PER_ENTRY = 4096
+"""What an empty file or folder counts for."""
+_LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:  # the process has ended, or the system has no /proc
+        return b""
+
+
+def _listing(path: str) -> list[str]:
+    try:
+        return os.listdir(path)
+    except OSError:
+        return []
+
+
+def _stat(pid: int | str) -> list[bytes]:
+    """The fields of proc_pid_stat(5), from the third on."""
+    return _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+
+
+def descendants(at_most: int = 2**31) -> list[int]:
+    by_parent: dict[int, list[int]] = {}
+    if not _LISTS_CHILDREN:
+        for name in filter(str.isdigit, _listing("/proc")):
+            if fields := _stat(name):
+                by_parent.setdefault(int(fields[1]), []).append(int(name))
+    found = [os.getpid()]
+    for pid in found:  # it grows while it is read
+        found += by_parent.get(pid, [])
+        for thread in _listing(f"/proc/{pid}/task") if _LISTS_CHILDREN else ():
+            found += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
+        if len(found) > at_most:
+            break
+    return found[1:]
+
+
+def tasks_on_machine() -> int:
+    fields = _read("/proc/loadavg").split()
+    return int(fields[3].partition(b"/")[2]) if fields else 0
+
+
+class Meter:
+    def __init__(self) -> None:
+        self.peak_bytes = 0
+        self._ticks: dict[int, int] = {}
+
+    @property
+    def cpu_s(self) -> float:
+        """A floor that holds for processes that nobody waits for."""
+        return sum(self._ticks.values()) / _TICKS_PER_S
+
+    def exceeded(self, limits: dict[str, int]) -> str | None:
+        pids = descendants(at_most=limits["processes"] + 1)
+        threads = memory = 0
+        for pid in pids:
+            if fields := _stat(pid):
+                self._ticks[pid] = int(fields[11]) + int(fields[12])
+                threads += int(fields[17])
+                memory += int(fields[21]) * _PAGE_BYTES
+        if max(threads, len(pids)) > limits["processes"]:
+            return "processes"
+        if memory > limits["memory_bytes"] and len(pids) > 1:  # shared pages were counted more than once
+            memory = sum(map(_proportional_bytes, pids))
+        self.peak_bytes = max(self.peak_bytes, memory)
+        return "memory" if memory > limits["memory_bytes"] else None
+
+
+def _proportional_bytes(pid: int) -> int:
+    share = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
+    resident = _stat(pid)[21:22] or [b"0"]
+    return int(share[0]) * 1024 if share else int(resident[0]) * _PAGE_BYTES
+
+
+def folder_reaches(root: str, limit_bytes: int) -> bool:
+    """A folder that cannot be measured counts as too large."""
+    total, folders = 0, [root]
+    while folders and total < limit_bytes:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    total += max(entry.stat(follow_symlinks=False).st_size, _BYTES_PER_ENTRY)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):  # removed while we looked
+            continue
+        except OSError:
+            return True
+    return total >= limit_bytes

@@ -1,0 +1,116 @@
+"""The stored form of a run. docs/run-format.md describes it; a change here needs a new format version."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, RootModel
+
+from scibench_core.models import Usage
+from scibench_core.values import Frozen, JsonObject, Text
+
+FORMAT_VERSION = 1
+
+Status = Literal["pass", "fail", "error", "skipped"]
+
+
+class Invocation(Frozen):
+    """One command that added work to the run."""
+
+    started: str
+    data: str | None
+    data_digest: str
+    """A hash over the cases that it selected."""
+    executor: str
+    isolation: str | None
+    """None when the executor was not available."""
+    plugins: dict[str, str]
+    machine: JsonObject
+
+
+class Manifest(Frozen):
+    format_version: int = FORMAT_VERSION
+    suite: str
+    settings: JsonObject
+    agents: dict[str, JsonObject]
+    """Each agent's settings, by its name in the results."""
+    invocations: tuple[Invocation, ...] = ()
+
+
+class TrialKey(NamedTuple):
+    agent: str
+    variant: str | None
+    task_id: str
+    seed: int
+
+
+class _OfTrial(Frozen):
+    agent: str
+    variant: str | None
+    task_id: str
+    seed: int
+
+    @property
+    def key(self) -> TrialKey:
+        return TrialKey(self.agent, self.variant, self.task_id, self.seed)
+
+
+class Trial(_OfTrial):
+    """One agent on one task with one seed, recorded before any work. It voids the trial's earlier records."""
+
+    record: Literal["trial"] = "trial"
+    protocol: str
+    case_digest: str
+    submission_digest: str | None = None
+    """Set for work that was made elsewhere."""
+    is_check: bool = False
+    tags: dict[str, str] = {}
+
+
+class Attempt(_OfTrial):
+    """One turn of the loop. It replaces an earlier record of the same number, which ended with no verdict."""
+
+    record: Literal["attempt"] = "attempt"
+    number: int
+    final: bool
+    """Whether the trial ends here with a verdict."""
+    status: Status
+    score: float | None = None
+    failure: str | None = None
+    reason: Text = ""
+    feedback: Text = ""
+    warnings: dict[str, Text] = {}
+    """Codes, each with an explanation or an empty string."""
+    details: JsonObject = {}
+    merit: float = 0
+    usage: Usage = Usage()
+    scoring_usage: Usage = Usage()
+    isolation: str | None = None
+    """None when nothing was executed."""
+    elapsed_s: float = 0
+
+
+class Record(RootModel[Annotated[Trial | Attempt, Field(discriminator="record")]]):
+    """One line of the log."""
+
+    model_config = {"defer_build": True}
+
+
+class Result(_OfTrial):
+    """The outcome of one trial. It is computed from the records, and never stored."""
+
+    suite: str
+    protocol: str
+    status: Status
+    score: float | None
+    failure: str | None
+    reason: str
+    warnings: tuple[str, ...]
+    details: JsonObject
+    attempt: int
+    """The attempt that is reported: the pass, else the best failure."""
+    attempts: int
+    is_check: bool
+    """Whether this is the task's own reference, which is a check and not a ranking."""
+    tags: dict[str, str]
+    usage: Usage
+    scoring_usage: Usage
+    isolation: str | None

@@ -1,0 +1,119 @@
+"""Reads a run directory."""
+
+from os import PathLike
+from pathlib import Path
+
+from scibench_core.errors import InputError
+from scibench_core.files import safe_name
+from scibench_core.models import Usage
+from scibench_core.reading import parse, read_json
+from scibench_core.store.log import Log
+from scibench_core.store.records import FORMAT_VERSION, Attempt, Manifest, Record, Result, Trial, TrialKey
+from scibench_core.tasks import Submission
+
+MANIFEST = "manifest.json"
+RECORDS = "records.jsonl"
+
+
+class Run:
+    """A stored run, as it was when it was opened."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self._manifest = read_manifest(self.path)
+        self._trials: dict[TrialKey, Trial] = {}
+        self._attempts: dict[TrialKey, list[Attempt]] = {}
+        for record in Log(self.path / RECORDS).read(Record):
+            self._note(record.root)
+
+    @property
+    def suite(self) -> str:
+        return self._manifest.suite
+
+    def results(self) -> list[Result]:
+        """One result for each task, agent and seed, in the order in which they were planned."""
+        return [self._result(trial) for trial in self._trials.values()]
+
+    def attempts(self, result: Result) -> list[Attempt]:
+        return list(self._attempts[result.key])
+
+    def folder(self, result: Result, attempt: int | None = None) -> Path:
+        """Where an attempt's prompt, transcript, submission and artifacts are; by default, the reported one."""
+        return self._folder(result.key, attempt or result.attempt)
+
+    def submission(self, result: Result, attempt: int | None = None) -> Submission | None:
+        return read_submission(self.folder(result, attempt))
+
+    def _trial_folder(self, key: TrialKey) -> Path:
+        names = filter(None, (key.agent, key.variant, key.task_id))
+        return self.path.joinpath("trials", *map(safe_name, names), f"seed-{key.seed}")
+
+    def _folder(self, key: TrialKey, attempt: int) -> Path:
+        return self._trial_folder(key) / f"attempt-{attempt}"
+
+    def _note(self, record: Trial | Attempt) -> None:
+        if isinstance(record, Trial):
+            self._trials[record.key], self._attempts[record.key] = record, []
+        elif record.key in self._trials:
+            self._attempts[record.key][record.number - 1 :] = [record]
+
+    def _result(self, trial: Trial) -> Result:
+        attempts = self._attempts[trial.key]
+        shown = _reported(trial, attempts)
+        return Result(
+            **trial.key._asdict(),
+            suite=self.suite,
+            protocol=trial.protocol,
+            status=shown.status,
+            score=shown.score,
+            failure=shown.failure,
+            reason=shown.reason,
+            warnings=tuple(shown.warnings),
+            details=shown.details,
+            attempt=shown.number,
+            attempts=len(attempts),
+            is_check=trial.is_check,
+            tags=trial.tags,
+            usage=sum((attempt.usage for attempt in attempts), Usage()),
+            scoring_usage=sum((attempt.scoring_usage for attempt in attempts), Usage()),
+            isolation=shown.isolation,
+        )
+
+
+def _reported(trial: Trial, attempts: list[Attempt]) -> Attempt:
+    """A trial that could still pass has no verdict yet, whatever its earlier attempts scored."""
+    if attempts and attempts[-1].final:
+        return max(attempts, key=lambda each: (each.status == "pass", each.score, each.merit, each.number))
+    if attempts and attempts[-1].status != "fail":
+        return attempts[-1]
+    return Attempt(
+        **trial.key._asdict(),
+        number=len(attempts) + 1,
+        final=False,
+        status="error",
+        failure="unfinished",
+        reason="Not finished. The same command resumes it.",
+    )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run: it has no {MANIFEST}.")
+    content = read_json(path)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than this scibench reads. Upgrade it.")
+    return parse(Manifest, content, str(path))
+
+
+def read_submission(attempt_folder: Path) -> Submission | None:
+    """The text is written last, so a submission without it was never saved whole."""
+    text, files = attempt_folder / "submission.txt", attempt_folder / "files"
+    if not text.exists():
+        return None
+    paths = sorted(path for path in files.rglob("*") if path.is_file())
+    return Submission(
+        text=text.read_bytes().decode(errors="replace"),
+        files={path.relative_to(files).as_posix(): path.read_bytes() for path in paths},
+    )

@@ -1,0 +1,161 @@
+"""Adds to a run directory, and refuses whatever would change the meaning of its results."""
+
+import shutil
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from scibench_core.errors import HarnessError, InputError
+from scibench_core.files import write_file
+from scibench_core.store.log import Log
+from scibench_core.store.records import Attempt, Invocation, Manifest, Result, Trial, TrialKey
+from scibench_core.store.run import MANIFEST, RECORDS, Run, read_submission
+from scibench_core.tasks import Submission
+
+_SHOWN_DIFFERENCES = 5
+
+
+class RunWriter(Run):
+    """The one process that may add to a run. Its threads each work on a trial of their own."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._log = Log(path / RECORDS)
+        self._closed = False
+        self._writing = threading.Lock()
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path, manifest: Manifest) -> Iterator["RunWriter"]:
+        """Lock the directory, and start a run there unless there is one."""
+        lock = filelock.FileLock(path / ".lock")
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise InputError(f"{path} is in use by another process. Wait, or choose another --output.") from None
+        except OSError as error:
+            raise InputError(f"Cannot keep a run in {path}: {error.strerror}.") from error
+        try:
+            if not (path / MANIFEST).exists():
+                if (path / RECORDS).exists():
+                    raise InputError(f"{path} has {RECORDS} but no {MANIFEST}. Choose another --output.")
+                write_file(path / MANIFEST, manifest.model_dump_json(indent=2))
+            writer = cls(path)
+            try:
+                yield writer
+            finally:
+                with writer._writing:
+                    writer._closed = True
+        finally:
+            lock.release()
+
+    def check(self, manifest: Manifest, trials: Sequence[Trial]) -> None:
+        differences = list(dict.fromkeys(self._differences(manifest, trials)))
+        if differences:
+            more = len(differences) - _SHOWN_DIFFERENCES
+            listed = "; ".join(differences[:_SHOWN_DIFFERENCES]) + (f"; and {more} more" if more > 0 else "")
+            raise InputError(f"{self.path} holds a different run: {listed}. Choose another --output.")
+
+    def unfinished(self, trial: Trial) -> bool:
+        attempts = self._attempts.get(trial.key)
+        return self._is_new(trial) or not (attempts and attempts[-1].final)
+
+    def begin(self, manifest: Manifest, trials: Sequence[Trial], invocation: Invocation) -> None:
+        """Record the plan, so that an interrupted run shows what it lacks."""
+        stored = self._manifest
+        self._manifest = stored.model_copy(
+            update={
+                "settings": stored.settings | {k: v for k, v in manifest.settings.items() if v is not None},
+                "agents": stored.agents | manifest.agents,
+                "invocations": (*stored.invocations, invocation),
+            }
+        )
+        write_file(self.path / MANIFEST, self._manifest.model_dump_json(indent=2))
+        new = [trial for trial in trials if self._is_new(trial)]
+        for trial in new:
+            if self._trial_folder(trial.key).exists():
+                shutil.rmtree(self._trial_folder(trial.key))
+        self.record(*new)
+
+    def failed_attempts(self, key: TrialKey) -> list[Attempt]:
+        return [attempt for attempt in self._attempts[key] if attempt.status == "fail"]
+
+    def result(self, key: TrialKey) -> Result:
+        return self._result(self._trials[key])
+
+    def attempt_folder(self, key: TrialKey, number: int) -> "AttemptFolder":
+        return AttemptFolder(self._folder(key, number))
+
+    def record(self, *records: Trial | Attempt) -> None:
+        with self._writing:
+            if self._closed:
+                raise HarnessError("The run was stopped.")
+            self._log.append(*records)
+            for record in records:
+                self._note(record)
+
+    def _is_new(self, trial: Trial) -> bool:
+        stored = self._trials.get(trial.key)
+        return stored is None or stored.submission_digest != trial.submission_digest
+
+    def _differences(self, manifest: Manifest, trials: Sequence[Trial]) -> Iterator[str]:
+        stored = self._manifest
+        if stored.suite != manifest.suite:
+            yield f"the suite was {stored.suite}, and is now {manifest.suite}"
+            return
+        settled = {name: value for name, value in stored.settings.items() if value is not None}
+        yield from _changes(settled, {name: manifest.settings.get(name) for name in settled}, "")
+        for agent in stored.agents.keys() & manifest.agents.keys():
+            yield from _changes(stored.agents[agent], manifest.agents[agent], f"for {agent}, ")
+        posed = {(trial.variant, trial.task_id): trial for trial in self._trials.values()}
+        protocols = {trial.protocol for trial in posed.values()}
+        for trial in trials:
+            before = posed.get((trial.variant, trial.task_id))
+            if before and before.case_digest != trial.case_digest:
+                yield f"the data of task {trial.task_id} has changed"
+            was = {before.protocol} if before else protocols
+            if was and trial.protocol not in was:
+                yield f"the protocol was {' and '.join(sorted(was))}, and is now {trial.protocol}"
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any], lead: str) -> Iterator[str]:
+    for name in sorted(before.keys() | after.keys()):
+        old, new = before.get(name), after.get(name)
+        if old != new:
+            yield f"{lead}{name} was {'unset' if old is None else old}, and is now {'unset' if new is None else new}"
+
+
+class AttemptFolder:
+    """The plain files of one attempt."""
+
+    def __init__(self, path: Path) -> None:
+        path.mkdir(parents=True, exist_ok=True)
+        self._path = path
+        self.transcript = Log(path / "transcript.jsonl")
+        self.scoring_transcript = Log(path / "scoring.jsonl")
+
+    def submission(self) -> Submission | None:
+        return read_submission(self._path)
+
+    def save_prompt(self, prompt: str) -> None:
+        (self._path / "prompt.md").write_bytes(prompt.encode())
+
+    def save_submission(self, submission: Submission) -> None:
+        self._replace("files", submission.files)
+        write_file(self._path / "submission.txt", submission.text)
+
+    def save_artifacts(self, artifacts: Mapping[str, bytes]) -> None:
+        self._replace("artifacts", artifacts)
+
+    def save_traceback(self, text: str) -> None:
+        write_file(self._path / "traceback.txt", text.encode(errors="replace"))
+
+    def _replace(self, folder: str, files: Mapping[str, bytes]) -> None:
+        shutil.rmtree(self._path / folder, ignore_errors=True)
+        for name, content in files.items():
+            write_file(self._path / folder / name, content)

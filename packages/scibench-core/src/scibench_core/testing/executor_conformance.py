@@ -1,0 +1,133 @@
+"""The check for authors of executors. It runs small Python programs in real sandboxes."""
+
+import os
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from scibench_core.errors import SandboxFileError
+from scibench_core.sandboxes import MIB, Execution, Executor, Limits, Runtime, Sandbox
+from scibench_core.testing.conformance import require
+
+_HEARTBEAT = """
+import os, signal, time
+if os.fork() == 0:
+    os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if os.fork() == 0:
+        for _ in range(3000):
+            with open("beat", "a") as file:
+                file.write(".")
+            time.sleep(0.01)
+    os._exit(0)
+while not os.path.exists("beat"):
+    time.sleep(0.01)
+"""
+_EXCESSES: dict[str, tuple[str, dict[str, Any]]] = {
+    "time": ("import time; time.sleep(60)", {"timeout_s": 0.5}),
+    "memory": ("import time; block = b'x' * 2**29; time.sleep(60)", {"memory_bytes": 128 * MIB}),
+    "processes": ("import os, time; [os.fork() for _ in range(6)]; time.sleep(60)", {"processes": 16}),
+    "output": ("while True: print('x' * 999)", {"output_bytes": MIB}),
+    "disk": ("for n in range(64): open(f'f{n}', 'wb').write(bytes(2**20))", {"disk_bytes": 8 * MIB}),
+}
+
+
+def check_executor(executor: Executor, runtime: Runtime | None = None) -> None:
+    """Files, limits, survivors and, unless its `isolation` is "none", what the code can reach.
+
+    `runtime` must offer the command `python`. Raises `AssertionError` with what is wrong.
+    """
+    checks: list[Callable[[Sandbox], None]] = [_files, _untrusted_files, _limits, _survivors, _environment]
+    if executor.isolation != "none":
+        checks += [_host_files, _network]
+    for check in checks:
+        with executor.open(runtime or Runtime.python()) as sandbox:
+            require(_python(sandbox, "import os; print(os.listdir())").stdout == "[]\n", "A sandbox is not empty.")
+            check(sandbox)
+
+
+def _python(sandbox: Sandbox, code: str, **limits: Any) -> Execution:
+    return sandbox.run(["python", "-I", "-S", "-c", code], Limits(**{"timeout_s": 30} | limits))
+
+
+def _files(sandbox: Sandbox) -> None:
+    content = bytes(range(256))
+    sandbox.write("a folder/in", content)
+    code = "open('out', 'wb').write(open('a folder/in', 'rb').read()); print('é $HOME'); raise SystemExit('bad')"
+    ran = _python(sandbox, code)
+    require((ran.exit_code, ran.stdout, ran.stderr) == (1, "é $HOME\n", "bad\n"), f"Wrong outcome: {ran}")
+    require(sandbox.read("out") == content, "A file changed on its way.")
+    require(_python(sandbox, "import time; time.sleep(0.2)").wall_s >= 0.2, "`wall_s` is too short.")
+
+
+def _untrusted_files(sandbox: Sandbox) -> None:
+    code = "import os; open('big', 'w').write('x' * 99); os.symlink('/etc/passwd', 'link'); os.symlink('/etc', 'etc')"
+    require(_python(sandbox, code + "; os.mkfifo('pipe'); os.mkdir('folder')").ok, "The set-up failed.")
+    for name in ("missing", "big", "link", "etc/passwd", "pipe", "folder"):
+        try:
+            sandbox.read(name, max_bytes=98 if name == "big" else MIB)
+        except SandboxFileError:
+            continue
+        raise AssertionError(f"Reading {name!r} must raise SandboxFileError.")
+
+
+def _limits(sandbox: Sandbox) -> None:
+    for limit, (code, limits) in _EXCESSES.items():
+        ran = _python(sandbox, code, **limits)
+        require(ran.exceeded == limit, f"Passing the limit on {limit} was reported as {ran.exceeded}.")
+        require(len(ran.stdout) <= Limits(**limits).output_bytes, "More output was kept than the limit.")
+
+
+def _survivors(sandbox: Sandbox) -> None:
+    for ending in ("", "time.sleep(60)"):
+        _python(sandbox, "import os; os.path.exists('beat') and os.remove('beat')")
+        _python(sandbox, _HEARTBEAT + ending, timeout_s=2)
+        before = sandbox.read("beat")
+        time.sleep(0.2)
+        require(sandbox.read("beat") == before, "A detached process outlived its command.")
+
+
+def _environment(sandbox: Sandbox) -> None:
+    with mock.patch.dict(os.environ, SCIBENCH_CONFORMANCE_KEY="not-for-agents"):
+        seen = _python(sandbox, "import os; print(os.environ)")
+    require(seen.ok and "not-for-agents" not in seen.stdout, "The harness's environment leaks.")
+
+
+def _host_files(sandbox: Sandbox) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        secret = Path(folder, "secret")
+        secret.write_text("kept")
+        require(not _python(sandbox, f"open({str(secret)!r}).read()").ok, "A file of the host can be read.")
+        _python(sandbox, f"open({str(secret)!r}, 'w')")
+        _python(sandbox, f"import os; os.chmod({str(secret)!r}, 0)")
+        require(secret.stat().st_mode & 0o400 and secret.read_text() == "kept", "A file of the host was changed.")
+
+
+def _network(sandbox: Sandbox) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        targets: list[tuple[int, int, Any]] = [
+            (socket.AF_INET, kind, ("127.0.0.1", 0)) for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM)
+        ]
+        if sys.platform != "win32":
+            targets.append((socket.AF_UNIX, socket.SOCK_STREAM, f"{folder}/socket"))
+        for family, kind, address in targets:
+            with socket.socket(family, kind) as listener:
+                listener.bind(address)
+                if kind == socket.SOCK_STREAM:
+                    listener.listen()
+                listener.setblocking(False)
+                target = listener.getsockname()
+                _python(
+                    sandbox,
+                    f"import socket; s = socket.socket({family}, {kind}); s.connect({target!r}); s.send(b'x')",
+                )
+                try:
+                    listener.accept() if kind == socket.SOCK_STREAM else listener.recv(1)
+                except BlockingIOError:
+                    continue
+                raise AssertionError(f"The code reached the host's socket {target}.")

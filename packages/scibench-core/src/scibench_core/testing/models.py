@@ -1,0 +1,71 @@
+"""A model that follows a script, and a context that lends it."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from scibench_core.agents import Context, Feedback
+from scibench_core.engine.resources import Resources
+from scibench_core.errors import ModelError
+from scibench_core.models import Message, Model, Reply
+from scibench_core.sandboxes import Runtime, Sandbox
+from scibench_core.tasks import Tool
+
+Step = str | Reply | Exception
+
+
+class ScriptedModel(Model):
+    """Takes its steps in order and repeats the last. A step may be a function of the messages."""
+
+    def __init__(self, *steps: Step | Callable[[Sequence[Message]], Step]) -> None:
+        super().__init__()
+        self._steps = steps or (ModelError("The script is empty."),)
+        self._lock = threading.Lock()
+        self.requests: list[Sequence[Message]] = []
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        schema: Mapping[str, Any] | None = None,
+    ) -> Reply:
+        with self._lock:
+            planned = self._steps[min(len(self.requests), len(self._steps) - 1)]
+            self.requests.append(tuple(messages))
+        step = planned(messages) if callable(planned) else planned
+        if isinstance(step, Exception):
+            raise step
+        return Reply(text=step) if isinstance(step, str) else step
+
+
+@dataclass(frozen=True)
+class _ScriptedContext:
+    _model: Model
+    _resources: Resources
+    seed: int
+    history: Sequence[Feedback]
+    timeout_s: float | None
+
+    @property
+    def machine(self) -> str:
+        return self._resources.machine
+
+    def model(self, name: str | None = None, **options: object) -> Model:
+        return self._model
+
+    def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
+        return self._resources.sandbox(runtime)
+
+
+def scripted_context(
+    model: Model | None = None,
+    *,
+    seed: int = 0,
+    history: Sequence[Feedback] = (),
+    timeout_s: float | None = None,
+    executor: str = "local",
+) -> Context:
+    """For calling an agent or a scorer directly. `model` answers to every name; the sandboxes are real."""
+    return _ScriptedContext(model or ScriptedModel(), Resources(executor, None, timeout_s), seed, history, timeout_s)
