@@ -2,6 +2,7 @@
 
 from scibench_core.agents import Agent, Context, Feedback
 from scibench_core.api import run, score
+from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
 from scibench_core.errors import HarnessError, InputError, ModelError, SandboxFileError, ScibenchError, Skip
 from scibench_core.fences import code_blocks
@@ -61,6 +62,7 @@ __all__ = [
     "digest",
     "hookimpl",
     "parse",
+    "print_table",
     "read_json",
     "read_json_lines",
     "read_text",

@@ -38,10 +38,6 @@ class Entrant:
         raise Skip("The task has no reference.")
 
 
-def saved_work(name: str, submission: Submission) -> Entrant:
-    return Entrant(name, saved=submission, settings={"agent": "saved work"})
-
-
 @dataclass(frozen=True)
 class Entry:
     """The user's choices that apply to every agent of a command."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from scibench_core import machine
-from scibench_core.engine.entrants import DEFAULT_AGENT, REFERENCE, Entrant, Entry, saved_work
+from scibench_core.engine.entrants import DEFAULT_AGENT, REFERENCE, Entrant, Entry
 from scibench_core.engine.loop import Job, work
 from scibench_core.engine.pool import as_finished
 from scibench_core.engine.resources import Resources
@@ -60,7 +60,7 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
         manifest = Manifest(
             suite=request.suite,
             settings={"timeout": request.timeout or "the default", **selection.source.settings()},
-            agents={job.entrant.name: job.entrant.settings for job in jobs},
+            agents={job.entrant.name: job.entrant.settings for job in jobs if not job.entrant.saved},
         )
         output = request.output or _default_output(request, manifest, selection)
         resources.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
@@ -102,7 +102,7 @@ def _plan(request: Request, selection: Selection, resources: Resources) -> list[
     names = list(dict.fromkeys(request.agents))
     if saved := _saved_work(request, selection, names):
         cases = {case.task.id: case for case in selection.cases}
-        return [job(cases[each.task_id], saved_work(name, each.submission), seed) for name, seed, each in saved]
+        return [job(cases[each.task_id], Entrant(name, saved=each.submission), seed) for name, seed, each in saved]
     if request.command == "score":
         raise InputError("Name the work to grade with --submissions PATH.")
     if not names and not request.model:

@@ -42,11 +42,13 @@ _REFUSED_ON_OLD_KERNELS: _Calls = {  # until Landlock itself keeps these inside 
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131), "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240), "pidfd_send_signal": (424, 424), "truncate": (76, 45), "openat2": (437, 437),
 }  # fmt: skip
-# (numbers, argument, mask, refused value)
-_REFUSED_ARGUMENTS: list[tuple[tuple[int, int | None], int, int, int]] = [
-    ((53, 199), 1, 0xF, 2),  # socketpair(SOCK_DGRAM) can send to any named socket
-    ((2, None), 1, os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC),  # open and openat can truncate what they only read
-    ((257, 56), 2, os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC),
+_READING_TRUNCATES = os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC
+# (numbers, argument, mask, value, whether it is refused when equal to that or when not)
+_REFUSED_ARGUMENTS: list[tuple[tuple[int, int | None], int, int, int, bool]] = [
+    ((53, 199), 1, 0xF, 1, False),  # any socketpair but a stream can send to a named socket
+    ((302, 261), 0, 0xFFFFFFFF, 0, False),  # prlimit on another process, such as the supervisor
+    ((2, None), 1, *_READING_TRUNCATES, True),  # open and openat can empty a file that they may only read
+    ((257, 56), 2, *_READING_TRUNCATES, True),
 ]
 
 
@@ -104,7 +106,7 @@ def _filter(scoped: bool) -> bytes:
     load, mask, if_equal, if_at_least, finish = 0x20, 0x54, 0x15, 0x35, 0x06
     allow, ignore, refuse = 0x7FFF0000, 0x50000, 0x50000 | errno.EPERM
     column, architecture = _ARCHITECTURES[os.uname().machine]
-    program = [(load, 0, 0, 4), (if_equal, 1, 0, architecture), (finish, 0, 0, refuse)]
+    program: list[tuple[int, int, int, int]] = [(load, 0, 0, 4), (if_equal, 1, 0, architecture), (finish, 0, 0, refuse)]
     program += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), (finish, 0, 0, refuse)]  # the x32 table
     for calls, verdict in (
         (_REFUSED, refuse),
@@ -113,8 +115,8 @@ def _filter(scoped: bool) -> bytes:
     ):
         for number in filter(None, (numbers[column] for numbers in calls.values())):
             program += [(if_equal, 0, 1, number), (finish, 0, 0, verdict)]
-    for numbers, argument, bits, refused in _REFUSED_ARGUMENTS:
+    for numbers, argument, bits, value, when_equal in _REFUSED_ARGUMENTS:
         if call := numbers[column]:
             program += [(if_equal, 0, 5, call), (load, 0, 0, 16 + 8 * argument), (mask, 0, 0, bits)]
-            program += [(if_equal, 0, 1, refused), (finish, 0, 0, refuse), (finish, 0, 0, allow)]
+            program += [(if_equal, not when_equal, when_equal, value), (finish, 0, 0, refuse), (finish, 0, 0, allow)]
     return b"".join(struct.pack("HBBI", *step) for step in [*program, (finish, 0, 0, allow)])

@@ -155,6 +155,7 @@ def _become_command(job: "dict[str, Any]", pipes: dict[str, int]) -> None:
         _lower(resource.RLIMIT_FSIZE, job["disk_bytes"])
         if running := usage.tasks_on_machine():  # a backstop between polls; it counts all of the user's tasks
             _lower(resource.RLIMIT_NPROC, running + 4 * job["processes"])
+        os.get_exec_path()  # it imports a module, which will be out of reach
         if job["landlock"]:
             confinement.confine(**job["landlock"])
         os.execvpe(job["command"][0], job["command"], job["environment"])

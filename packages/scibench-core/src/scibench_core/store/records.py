@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, RootModel
+from pydantic import ConfigDict, Field, RootModel
 
 from scibench_core.models import Usage
 from scibench_core.values import Frozen, JsonObject, Text
@@ -91,7 +91,7 @@ class Attempt(_OfTrial):
 class Record(RootModel[Annotated[Trial | Attempt, Field(discriminator="record")]]):
     """One line of the log."""
 
-    model_config = {"defer_build": True}
+    model_config = ConfigDict(defer_build=True)
 
 
 class Result(_OfTrial):

@@ -1,5 +1,6 @@
 """Adds to a run directory, and refuses whatever would change the meaning of its results."""
 
+import itertools
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from scibench_core.store.log import Log
 from scibench_core.store.records import Attempt, Invocation, Manifest, Result, Trial, TrialKey
 from scibench_core.store.run import MANIFEST, RECORDS, Run, read_submission
 from scibench_core.tasks import Submission
+from scibench_core.values import digest
 
 _SHOWN_DIFFERENCES = 5
 
@@ -78,8 +80,7 @@ class RunWriter(Run):
         write_file(self.path / MANIFEST, self._manifest.model_dump_json(indent=2))
         new = [trial for trial in trials if self._is_new(trial)]
         for trial in new:
-            if self._trial_folder(trial.key).exists():
-                shutil.rmtree(self._trial_folder(trial.key))
+            _set_aside(self._trial_folder(trial.key))
         self.record(*new)
 
     def failed_attempts(self, key: TrialKey) -> list[Attempt]:
@@ -101,6 +102,9 @@ class RunWriter(Run):
 
     def _is_new(self, trial: Trial) -> bool:
         stored = self._trials.get(trial.key)
+        if stored and trial.submission_digest and not stored.submission_digest:  # an agent's answer, handed back
+            graded = self.result(trial.key)
+            return graded.score is None or digest(self.submission(graded)) != trial.submission_digest
         return stored is None or stored.submission_digest != trial.submission_digest
 
     def _differences(self, manifest: Manifest, trials: Sequence[Trial]) -> Iterator[str]:
@@ -121,6 +125,13 @@ class RunWriter(Run):
             was = {before.protocol} if before else protocols
             if was and trial.protocol not in was:
                 yield f"the protocol was {' and '.join(sorted(was))}, and is now {trial.protocol}"
+
+
+def _set_aside(folder: Path) -> None:
+    """A trial that starts afresh must not find the old files, and they may have cost money."""
+    if folder.exists():
+        names = (folder.with_name(f"{folder.name}.replaced-{n}") for n in itertools.count(1))
+        folder.rename(next(name for name in names if not name.exists()))
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any], lead: str) -> Iterator[str]:
