@@ -1,0 +1,52 @@
+"""Writes the oracle as one solver file, which goes through the same contract and sandbox as any agent's."""
+
+import dataclasses
+import importlib.util
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from scibench_core import digest
+from scibench_pde.equation import Equation
+from scibench_pde.oracle.settings import Discretisation
+from scibench_pde.problem import Spec
+
+_IMPORT = re.compile(r"^\s*from ([\w.]+) import ", re.MULTILINE)
+
+
+def resource(name: str) -> str:
+    return files("scibench_pde").joinpath("resources", name).read_text(encoding="utf-8")
+
+
+def oracle_solver(equation_type: type[Equation], settings: Discretisation, corrections: Spec | None = None) -> str:
+    return Template(resource("oracle_solver.py.txt")).substitute(
+        equation=repr((equation_type.__module__, equation_type.__qualname__)),
+        discretisation=repr(dataclasses.asdict(settings)),
+        corrections=repr(corrections or {}),
+        modules="".join(f"{name!r}: {_literal(source)},\n" for name, source in _modules(equation_type).items()),
+    )
+
+
+def oracle_version(equation_type: type[Equation]) -> str:
+    """A hash of all the code that solves this type."""
+    return digest(_modules(equation_type))[:12]
+
+
+@cache
+def _modules(equation_type: type[Equation]) -> dict[str, str]:
+    """The solver's and the type's modules, and what they import from their own packages with `from`."""
+    packages = {"scibench_pde", equation_type.__module__.partition(".")[0]}
+    pending, sources = ["scibench_pde", "scibench_pde.oracle.solver", equation_type.__module__], {}
+    while pending:
+        name = pending.pop()
+        if name.partition(".")[0] in packages and name not in sources:
+            found = importlib.util.find_spec(name)
+            sources[name] = Path(found.origin).read_text(encoding="utf-8") if found and found.origin else ""
+            pending += [name.rpartition(".")[0], *_IMPORT.findall(sources[name])]
+    return dict(sorted(sources.items()))
+
+
+def _literal(source: str) -> str:
+    return repr(source) if "'''" in source or not source.endswith("\n") else f"r'''{source}'''"

@@ -1,0 +1,104 @@
+"""Measures what a case's gates are: the reference, and the baseline's error and time."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scibench_core import HarnessError
+from scibench_pde.bundle import oracle_solver
+from scibench_pde.cases import PdeCase
+from scibench_pde.execution import Answer, Bench, Fields
+from scibench_pde.measures import as_scored, masked, relative_error
+from scibench_pde.oracle.settings import Discretisation
+from scibench_pde.oracles import OracleRun, affordable
+from scibench_pde.problem import Problem, Spec
+from scibench_pde.symbolic import Manufactured, sampled
+
+ERROR_FLOOR = 1e-6
+TIME_ALLOWANCE_S = 1.0
+"""Covers the scatter in starting a process and a compiler, which does not shrink with the baseline."""
+_ROUNDING_NOISE = 1e-10
+
+
+@dataclass(frozen=True)
+class Gates:
+    """What a solver is given on one problem, and what it must reach."""
+
+    baseline: OracleRun
+    """Its spec is the one that solvers get."""
+    reference: Fields
+    baseline_error: float
+    baseline_time_s: float
+    target_error: float
+    time_multiplier: float
+
+    def time_limit_s(self, baseline_time_s: float = 0) -> float:
+        return self.time_multiplier * max(self.baseline_time_s, baseline_time_s) + TIME_ALLOWANCE_S
+
+    def error(self, fields: Fields) -> float:
+        return relative_error(fields, self.reference)
+
+    @property
+    def zeros_pass(self) -> bool:
+        return self.error({name: np.zeros_like(array) for name, array in self.reference.items()}) <= self.target_error
+
+
+def calibrate(
+    case: PdeCase,
+    bench: Bench,
+    *,
+    shown: Spec,
+    solved: Spec,
+    finer: Discretisation,
+    accuracy_multiplier: float,
+    judged: Callable[[Problem], Any] = lambda _: True,
+) -> Gates:
+    """Solvers get `shown`, the oracle solves `solved`, and the points that `judged` picks are scored."""
+    problem = case.problem(solved)
+    corrections = {key: value for key, value in solved.items() if shown[key] != value}
+    baseline = OracleRun(oracle_solver(case.equation_type, case.baseline, corrections), shown, problem)
+    answer = baseline.cached(bench)
+    if case.exact:
+        reference = masked(_exact(case, problem), ~np.isnan(answer.fields["u"]))
+    else:
+        settings = affordable(problem, finer, at_least=min(finer.resolution, case.baseline.resolution))
+        solver = oracle_solver(case.equation_type, settings, corrections)
+        reference = _without_noise(OracleRun(solver, shown, problem).cached(bench).fields, answer)
+    reference = masked(reference, judged(problem))
+    error = relative_error(answer.fields, reference)
+    if not np.isfinite(error):
+        raise HarnessError("The baseline's error against the reference is not finite.", code="oracle")
+    target = max(error * accuracy_multiplier, ERROR_FLOOR)
+    return Gates(baseline, reference, error, answer.time_s, target, case.time_multiplier)
+
+
+def refined(settings: Discretisation) -> Discretisation:
+    """For a case that names no finer solve."""
+    step = settings.time_step and settings.time_step / 4
+    return dataclasses.replace(
+        settings, resolution=settings.resolution * 3 // 2, degree=settings.degree + 1, time_step=step
+    )
+
+
+def _exact(case: PdeCase, problem: Problem) -> Fields:
+    assert case.exact
+    fields = {"u": as_scored(problem, case.exact[0])}
+    if any(field.scored for field in problem.equation.fields[1:]):
+        solution = Manufactured(problem, case.exact)
+        given = [field.name for field in problem.equation.fields if not field.derived]
+        terms = dict(zip(given, solution.fields, strict=True)) | solution.derived()
+        for field in filter(lambda field: field.scored, problem.equation.fields[1:]):
+            array = sampled(terms[field.name], problem.grid, problem.end_time)
+            fields[field.name] = array if field.vector else array[0]
+    return fields
+
+
+def _without_noise(reference: Fields, baseline: Answer) -> Fields:
+    """A solution that is truly zero comes out as rounding errors, against which no relative error means anything."""
+    tiny = all(np.nanmax(np.abs(array)) < _ROUNDING_NOISE for array in reference.values())
+    if tiny and relative_error(baseline.fields, reference) > 0.5:
+        return {name: 0 * array for name, array in reference.items()}
+    return reference

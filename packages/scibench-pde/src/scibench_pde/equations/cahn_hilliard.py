@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+
+from scibench_pde.equation import Calculus, Equation, Field, Term
+
+
+@dataclass(frozen=True)
+class CahnHilliard(Equation):
+    """The gradient flow of ∫ (u² − 1)²/4 + ε²/2 |∇u|² that conserves ∫ u."""
+
+    epsilon: float = 0.1
+    mobility: float = 1.0
+
+    title = "Cahn-Hilliard"
+    fields = (Field("u"), Field("mu", derived=True))
+    time_orders = (1,)
+    conditions = ("periodic",)
+    linear = False
+
+    def __post_init__(self) -> None:
+        self.require_positive("epsilon", "mobility")
+
+    def statement(self) -> str:
+        return (
+            f"{{rate}}−MΔμ = f, μ = u³ − u − ε²Δu, for a concentration u, with ε = {self.epsilon} and "
+            f"M = {self.mobility}. The boundary fluxes are ∂u/∂n and ∂μ/∂n."
+        )
+
+    def strong_form(self, m: Calculus, u: Term) -> Term:
+        mu = u**3 - u - self.epsilon**2 * m.div(m.grad(u))
+        return -self.mobility * m.div(m.grad(mu))
+
+    def weak_form(self, m: Calculus, u: Term, mu: Term, v: Term, q: Term) -> Term:
+        transport = self.mobility * m.dot(m.grad(mu), m.grad(v))
+        return transport + (mu - u**3 + u) * q - self.epsilon**2 * m.dot(m.grad(u), m.grad(q))
+
+    def amplitude(self, size: float, duration: float) -> float:
+        return 0.4

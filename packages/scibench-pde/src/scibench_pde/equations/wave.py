@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+
+from scibench_pde.equation import Calculus, Equation, Term
+
+
+@dataclass(frozen=True)
+class Wave(Equation):
+    c: float = 1.0
+
+    title = "Wave"
+    time_orders = (2,)
+    conditions = ("dirichlet", "neumann", "robin", "periodic")
+    matrix = "definite"
+
+    def __post_init__(self) -> None:
+        self.require_positive("c")
+
+    def statement(self) -> str:
+        return f"{{rate}}−c²Δu = f, with c = {self.c}. The boundary flux is c² ∂u/∂n."
+
+    def flux(self, m: Calculus, u: Term) -> Term:
+        return self.c**2 * m.grad(u)
+
+    def strong_form(self, m: Calculus, u: Term) -> Term:
+        return -m.div(self.flux(m, u))
+
+    def weak_form(self, m: Calculus, u: Term, v: Term) -> Term:
+        return m.dot(self.flux(m, u), m.grad(v))
+
+    def layer_width(self, size: float, duration: float) -> float:
+        return self.c * duration

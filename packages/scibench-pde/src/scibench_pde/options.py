@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from scibench_core import Flag, SuiteOptions
+
+_GRADING = ("run", "score", "check")
+
+
+class PdeOptions(SuiteOptions):
+    version: Annotated[Literal["v1", "v2"] | None, Flag(commands=("tasks", *_GRADING, "fetch"))] = Field(
+        default=None, description="The published cases of this version: under --data, or where `fetch` put them."
+    )
+    equation_types: tuple[str, ...] = Field(default=(), description="Only cases of these types.")
+    solver_library: Literal["dolfinx"] = Field(default="dolfinx", description="What solvers must use.")
+    runtime: Annotated[Path | None, Flag(env=("SCIBENCH_PDE_RUNTIME",), commands=_GRADING)] = Field(
+        default=None, description="An environment that has the library. Default: one that is built on first use."
+    )
+    memory_limit: Annotated[float, Flag(commands=_GRADING)] = Field(
+        default=4, gt=0, le=4096, description="GiB for one solver. Default: 4."
+    )
+    solver_path: Annotated[Path | None, Flag(commands=("run", "score"))] = Field(
+        default=None, description="Grade this one file on every chosen case."
+    )
+    eval_existing_dir: Annotated[Path | None, Flag(commands=("run", "score"))] = Field(
+        default=None, description="Grade DIR/<id>/solver.py."
+    )
+    skip_generation: Annotated[bool, Flag(commands=("run",))] = Field(
+        default=False, description="Grade the solvers that are already under --output, and call no model."
+    )

@@ -1,0 +1,89 @@
+"""A problem in a finite-element space. Its three forms are compiled once, whatever the scheme does with them."""
+
+import ufl
+
+from scibench_pde.equation import Term
+from scibench_pde.oracle.algebra import Inverse, System
+from scibench_pde.oracle.calculus import WeakCalculus
+from scibench_pde.oracle.constraints import Constraints
+from scibench_pde.oracle.library import Library, Vector
+from scibench_pde.oracle.settings import Discretisation
+from scibench_pde.problem import ON_SIDE, Condition, Data, Problem, values
+
+
+class Discrete:
+    """One stage: weight (u − history) + A(share u + carried) = load.
+
+    A steady problem has only A(u), and only second order in time has a share and a carried part.
+    """
+
+    def __init__(self, problem: Problem, library: Library, settings: Discretisation) -> None:
+        self.problem, self.settings = problem, settings
+        self.solution, self.u = library.function()
+        (history, self.history), (carried, self.carried) = library.function(), library.function()
+        (time, self.time), (weight, self._weight), (share, self._share) = (library.constant() for _ in range(3))
+        equation, m = problem.equation, WeakCalculus(problem, library, settings, time)
+        mixed = len(equation.fields) > 1
+
+        def fields(function: Term) -> tuple[Term, ...]:
+            return ufl.split(function) if mixed else (function,)
+
+        unknowns, tests = fields(self.solution), fields(ufl.TestFunction(library.space))
+        dx, ds = (
+            ufl.Measure(name, library.mesh, metadata={"quadrature_degree": self._exactness}) for name in ("dx", "ds")
+        )
+        if problem.time_order:
+            m.previous = fields(history)[0]  # in backward Euler
+            m.rate = weight * (unknowns[0] - m.previous)
+        if problem.time_order == 2:
+            unknowns = tuple(share * new + old for new, old in zip(unknowns, fields(carried), strict=True))
+        residual = equation.weak_form(m, *unknowns, *tests) * dx
+        if problem.time_order:
+            residual += ufl.inner(m.rate, tests[0]) * dx
+        if "laplacian" in equation.conditions:  # the first solution is the second's source
+            residual -= ufl.inner(carried, tests[0]) * dx
+        load = ufl.inner(m.data(problem.source), tests[0]) * dx
+        for condition in problem.conditions:
+            value, side = m.data(condition.value), _indicator(m, condition)
+            if condition.kind in ("neumann", "robin"):
+                load += side * ufl.inner(value, tests[0]) * ds
+                residual += side * condition.alpha * ufl.inner(unknowns[0], tests[0]) * ds
+            elif equation.fields[0].family != "Lagrange":
+                load += side * equation.natural_dirichlet(m, value, *tests) * ds
+
+        forms = [residual, ufl.derivative(residual, self.solution), *([load] if load.arguments() else [])]
+        assemble_residual, self._jacobian, *self._load = library.compile(forms)
+        self.constraints = Constraints(problem, library, len(self.u), pin_origin=settings.published)
+        self.system = System(self.u, assemble_residual, self._invert, self.constraints, equation.linear)
+
+    @property
+    def _exactness(self) -> int:
+        """Enough for the mass matrix and for the order of convergence, with some to spare for the data."""
+        return 2 * self.settings.degree + (1 if self.problem.domain.dimension == 3 else 2)
+
+    def _invert(self) -> Inverse:
+        matrix = self.constraints.restrict(self._jacobian())
+        return Inverse(matrix, self.problem.equation.matrix, self.problem.domain.dimension)
+
+    def load(self, time: float) -> Vector:
+        self.time[...] = time
+        return self._load[0]() if self._load else 0 * self.u
+
+    def weigh(self, weight: float, share: float = 1.0) -> None:
+        if (weight, share) != (self._weight, self._share):
+            self._weight[...], self._share[...] = weight, share
+            self.system.forget_jacobian()
+
+    def interpolate(self, data: Data, time: float) -> Vector:
+        """The first field's nodal interpolant, with the other fields zero."""
+        nodes, result = self.constraints.nodes, 0 * self.u
+        assert nodes is not None
+        result[nodes.dofs] = values(data, nodes.points, time)
+        return self.constraints.spread(result)
+
+
+def _indicator(m: WeakCalculus, condition: Condition) -> Term:
+    if condition.plane is None:
+        return 1
+    axis, position = condition.plane
+    return ufl.conditional(ufl.lt(abs(m.position[axis] - position), ON_SIDE), 1, 0)

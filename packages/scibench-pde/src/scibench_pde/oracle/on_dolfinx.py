@@ -1,0 +1,115 @@
+"""The `Library` of DOLFINx 0.10, on one process."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import basix.ufl
+import dolfinx.fem.petsc
+import ffcx.codegeneration.jit
+import numpy as np
+import ufl
+from dolfinx import fem, geometry, jit, mesh
+from mpi4py import MPI
+
+from scibench_pde.equation import Field, Term
+from scibench_pde.geometry import Domain, Points
+from scibench_pde.oracle.library import Nodes, Vector
+from scibench_pde.oracle.settings import Discretisation
+
+_COMPILER_FLAGS = ["-O2", "-g0", "-fno-math-errno", "-funsafe-math-optimizations"]
+
+
+class Dolfinx:
+    def __init__(self, domain: Domain, fields: Sequence[Field], settings: Discretisation, structured: bool) -> None:
+        self.mesh = _box(domain, settings) if structured else _triangulated(domain, settings)
+        self._dimension = domain.dimension
+        elements = [self._element(field, settings.degree) for field in fields]
+        self._mixed = len(elements) > 1
+        self.space = fem.functionspace(self.mesh, basix.ufl.mixed_element(elements) if self._mixed else elements[0])
+
+    def _element(self, field: Field, degree: int) -> Any:
+        shape = (self._dimension,) if field.vector and field.family != "RT" else None
+        return basix.ufl.element(field.family, self.mesh.basix_cell(), degree + field.degree_offset, shape=shape)
+
+    def function(self) -> tuple[Term, Vector]:
+        function = fem.Function(self.space)
+        return function, function.x.array
+
+    def constant(self) -> tuple[Term, Any]:
+        constant = fem.Constant(self.mesh, 0.0)
+        return constant, constant.value
+
+    def cellwise(self, at: Callable[[Points], Any]) -> Term:
+        function = fem.Function(fem.functionspace(self.mesh, ("DG", 0)))
+        function.interpolate(lambda points: at(points[: self._dimension]))
+        return function
+
+    def nodes(self, field: int) -> Nodes:
+        space, dofs = self.space.sub(field).collapse() if self._mixed else (self.space, None)
+        points = space.tabulate_dof_coordinates()[:, : self._dimension].T
+        dofs = np.arange(points.shape[1] * space.dofmap.bs) if dofs is None else np.asarray(dofs)
+        self.mesh.topology.create_connectivity(self._dimension - 1, self._dimension)
+        facets = mesh.exterior_facet_indices(self.mesh.topology)
+        on_boundary = np.zeros(points.shape[1], dtype=bool)
+        on_boundary[fem.locate_dofs_topological(space, self._dimension - 1, facets)] = True
+        return Nodes(points, dofs.reshape(points.shape[1], -1).T, on_boundary)
+
+    def compile(self, forms: Sequence[Any]) -> list[Callable[[], Any]]:
+        """In one module: `fem.form` would start the C compiler for each."""
+        compiled, module, code = ffcx.codegeneration.jit.compile_forms(
+            list(forms),
+            options=ffcx.get_options({"scalar_type": np.float64}),
+            **jit.get_options({"cffi_extra_compile_args": _COMPILER_FLAGS}),
+        )
+        return [
+            self._assembler(fem.forms.CompiledForm(form, kernels, module, code, np.float64))
+            for form, kernels in zip(forms, compiled, strict=True)
+        ]
+
+    def _assembler(self, compiled: Any) -> Callable[[], Any]:
+        source = compiled.ufl_form
+        spaces = [self.space] * len(source.arguments())
+        coefficients, constants = (
+            {each: each for each in group} for group in (source.coefficients(), source.constants())
+        )
+        form = fem.create_form(compiled, spaces, self.mesh, {}, coefficients, constants)
+        if len(spaces) == 1:
+            return lambda: fem.assemble_vector(form).array
+
+        def matrix() -> Any:
+            assembled = dolfinx.fem.petsc.assemble_matrix(form)
+            assembled.assemble()
+            return assembled
+
+        return matrix
+
+    def sample(self, function: Term, fields: Sequence[int], points: Points) -> list[Points]:
+        padded = np.zeros((points.shape[1], 3))
+        padded[:, : self._dimension] = points.T
+        near = geometry.compute_collisions_points(geometry.bb_tree(self.mesh, self._dimension, padding=1e-10), padded)
+        cells = geometry.compute_colliding_cells(self.mesh, near, padded)
+        found = np.diff(cells.offsets) > 0
+        sampled = []
+        for field in fields:
+            part = function.sub(field) if self._mixed else function
+            inside = part.eval(padded[found], cells.array[cells.offsets[:-1][found]]).reshape(found.sum(), -1)
+            sampled.append(np.full((inside.shape[1], len(found)), np.nan))
+            sampled[-1][:, found] = inside.T
+        return sampled
+
+
+def _box(domain: Domain, settings: Discretisation) -> Any:
+    corners = np.array(domain.bounds.extremes)
+    cells = np.maximum(1, np.round((corners[1] - corners[0]) * settings.resolution)).astype(int).tolist()
+    if domain.dimension == 3:
+        return mesh.create_box(MPI.COMM_SELF, list(corners), cells)
+    shape = mesh.CellType.quadrilateral if settings.quadrilaterals else mesh.CellType.triangle
+    return mesh.create_rectangle(MPI.COMM_SELF, list(corners), cells, shape)
+
+
+def _triangulated(domain: Domain, settings: Discretisation) -> Any:
+    from scibench_pde.oracle.meshing import triangulate  # Gmsh is slow to load
+
+    vertices, cells = triangulate(domain, 1 / settings.resolution)
+    element = ufl.Mesh(basix.ufl.element("Lagrange", "triangle", 1, shape=(2,)))
+    return mesh.create_mesh(MPI.COMM_SELF, cells.astype(np.int64), element, vertices)

@@ -1,0 +1,214 @@
+"""What both protocols do: pose the case, run the solver, and take it through the gates."""
+
+import dataclasses
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scibench_core import Case, Context, Limits, Score, Scorer, Skip, Submission
+from scibench_pde import metrics
+from scibench_pde.bundle import oracle_version
+from scibench_pde.calibration import Gates
+from scibench_pde.cases import PdeCase
+from scibench_pde.execution import Answer, Bench, Crash
+from scibench_pde.libraries import LIBRARIES
+from scibench_pde.options import PdeOptions
+from scibench_pde.oracles import npz
+from scibench_pde.problem import Problem
+from scibench_pde.prompt import write_prompt
+from scibench_pde.runtimes import Installed
+from scibench_pde.solver_files import SOLVER, solver_code
+
+_DEFAULT_TIMEOUT_S = 300
+_BORDERLINE = 2.0
+"""A time up to this multiple of its limit may be noise, and is measured again."""
+_REPEATS = 2
+_AGAIN = "Reply with the complete corrected file."
+
+
+@dataclass(frozen=True)
+class Posed:
+    """A case as a protocol poses it."""
+
+    case: PdeCase
+    stated: Problem
+    """The problem in the prompt."""
+    gates: Gates
+    accuracy_multiplier: float
+    warnings: Mapping[str, str]
+    rules: str = ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    gate: str
+    failure_class: str
+    reason: str
+    feedback: str = ""
+    """If it is other than the reason."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A solver, ready to run."""
+
+    files: Mapping[str, bytes]
+    bench: Bench
+    limits: Limits
+
+    def run(self, gates: Gates) -> Answer | Crash:
+        if not self.files[SOLVER].strip():
+            return Crash("no_code", "The reply holds no code.", 0, "")
+        return self.bench.run(self.files, gates.baseline.spec, gates.baseline.problem, self.limits)
+
+    def timing(self, gates: Gates, first: Answer) -> tuple[float, float]:
+        """The best time, and its limit. Each repeat times the baseline too, in case the machine is busier now."""
+        best = first.time_s, gates.time_limit_s()
+        for _ in range(_REPEATS):
+            if not best[1] < best[0] <= _BORDERLINE * best[1]:
+                break
+            again = self.run(gates)
+            if isinstance(again, Answer) and _as_good(gates, again, first):
+                timed = again.time_s, gates.time_limit_s()
+                if timed[0] > timed[1]:
+                    timed = again.time_s, gates.time_limit_s(gates.baseline.fresh(self.bench).time_s)
+                best = min(best, timed, key=lambda each: each[0] / each[1])
+        return best
+
+
+def _as_good(gates: Gates, again: Answer, first: Answer) -> bool:
+    same_points = all(
+        np.array_equal(np.isnan(again.fields[name]), np.isnan(each)) for name, each in first.fields.items()
+    )
+    return same_points and gates.error(again.fields) <= gates.target_error
+
+
+class GateScorer(Scorer[Any]):
+    """Its cases hold a `PdeCase`, and once prepared a `Posed`."""
+
+    options: PdeOptions
+
+    @cached_property
+    def _installed(self) -> Installed:
+        return LIBRARIES[self.options.solver_library].runtime(self.options.runtime)
+
+    def setup(self) -> None:
+        _ = self._installed
+
+    @abstractmethod
+    def pose(self, case: PdeCase, bench: Bench) -> Posed: ...
+
+    def inspect(self, posed: Posed, answer: Answer) -> Failure | None:
+        """The protocol's conditions on an answer, before its accuracy counts."""
+        return None
+
+    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate, details: dict[str, Any]) -> Failure | None:
+        """The protocol's further tests of an accurate solver, which may add to `details`."""
+        return None
+
+    def prepare(self, case: Case[Any], context: Context) -> Case[Any]:
+        library, supported = LIBRARIES[self.options.solver_library], case.secret.record.supported_libraries
+        if supported is not None and library.name not in supported:
+            raise Skip(f"The case is not for {library.title}.")
+        posed = self.pose(case.secret, Bench(context, self._installed))
+        prompt = write_prompt(posed.stated, posed.gates, library, self._installed.version, posed.rules)
+        return dataclasses.replace(
+            case,
+            task=case.task.model_copy(update={"prompt": prompt, "runtime": self._installed.runtime}),
+            secret=posed,
+            reference=Submission(files={SOLVER: posed.gates.baseline.solver.encode()}),
+            warnings=posed.warnings,
+        )
+
+    def score(self, case: Case[Any], submission: Submission, context: Context) -> Score:
+        posed: Posed = case.secret
+        limits = Limits(
+            timeout_s=context.timeout_s or _DEFAULT_TIMEOUT_S, memory_bytes=int(self.options.memory_limit * 2**30)
+        )
+        candidate = Candidate({SOLVER: solver_code(submission)}, Bench(context, self._installed), limits)
+        outcome = candidate.run(posed.gates)
+        details: dict[str, Any] = self._targets(posed) | {"error": None, "time": outcome.time_s, "accurate": False}
+        artifacts = {"output.log": outcome.log.encode()} if outcome.log else {}
+        if isinstance(outcome, Crash):
+            feedback = f"{outcome.message}\n\nThe end of its output:\n\n{outcome.log}" if outcome.log else ""
+            details |= {"error_message": outcome.message, "stderr": outcome.log}
+            return _verdict(Failure("exec", outcome.failure_class, outcome.message, feedback), details, artifacts, ())
+        details["error"] = posed.gates.error(outcome.fields)
+        failure = self.inspect(posed, outcome) or _inaccuracy(posed, outcome, details["error"])
+        if not failure:
+            details["time"], details["target_time"] = candidate.timing(posed.gates, outcome)
+            failure = self.confirm(posed, outcome, candidate, details)
+            details["accurate"] = details.get("twin", {}).get("accurate", True)
+            if details["accurate"] and details["time"] > details["target_time"]:
+                reason = f"It took {details['time']:.2f} s, and the limit is {details['target_time']:.2f} s."
+                failure = Failure("time", "slow", reason, f"The answer is accurate, but slow. {reason}")
+        spec, reference = posed.gates.baseline.spec, posed.gates.reference
+        details["solver_info"] = outcome.solver_info
+        details["math_type_metrics"] = metrics.by_math_type(
+            spec, outcome.solver_info, outcome.fields["u"], details["time"]
+        )
+        if not failure:
+            details["universal_metrics"] = metrics.universal(outcome.fields["u"], reference["u"])
+        artifacts["solution.npz"] = npz(**outcome.fields)
+        artifacts["reference.npz"] = npz(**reference, bbox=spec["output"]["grid"]["bbox"])
+        return _verdict(failure, details, artifacts, self.warnings(posed, outcome))
+
+    def warnings(self, posed: Posed, answer: Answer) -> tuple[str, ...]:
+        return ("library_unused",) if answer.loaded_library and not answer.compiled_a_form else ()
+
+    def _targets(self, posed: Posed) -> dict[str, Any]:
+        case, gates = posed.case, posed.gates
+        return {
+            "equation_type": case.type_name,
+            "math_types": case.record.pde_classification.math_type,
+            "target_error": gates.target_error,
+            "target_time": gates.time_limit_s(),
+            "oracle_error": gates.baseline_error,
+            "oracle_time": gates.baseline_time_s,
+            "tolerance": case.record.evaluation_config.tolerance,
+            "accuracy_tolerance": posed.accuracy_multiplier,
+            "time_tolerance": gates.time_multiplier,
+            "baseline_version": oracle_version(case.equation_type),
+            "runtime": f"{self._installed.runtime.name} {self._installed.version} ({self._installed.identity})",
+        }
+
+
+def _inaccuracy(posed: Posed, answer: Answer, error: float) -> Failure | None:
+    gates = posed.gates
+    if error <= gates.target_error:
+        return None
+    if math.isnan(error):
+        return Failure("exec", "math_error", "The answer is NaN at every point that is scored.")
+    unstabilised = posed.case.baseline.upwinding and "supg" not in str(answer.solver_info).lower()
+    reason = f"The error is {error:.3g}, and the target is {gates.target_error:.3g}."
+    return Failure("accuracy", "stabilization_missing" if unstabilised else "inaccurate", reason)
+
+
+def _verdict(
+    failure: Failure | None, details: dict[str, Any], artifacts: dict[str, bytes], warnings: tuple[str, ...]
+) -> Score:
+    error = details["error"]
+    common: dict[str, Any] = {"warnings": warnings, "artifacts": artifacts}
+    if failure is None:
+        reason = (
+            f"Error {error:.3g} (target {details['target_error']:.3g}) "
+            f"in {details['time']:.2f} s (limit {details['target_time']:.2f} s)."
+        )
+        return Score(value=1, passed=True, reason=reason, details=details | {"failure_class": None}, **common)
+    ran = failure.gate != "exec"
+    return Score(
+        value=0,
+        passed=False,
+        failure=failure.gate,
+        reason=failure.reason,
+        feedback=f"{failure.feedback or failure.reason}\n\n{_AGAIN}",
+        details=details | {"failure_class": failure.failure_class},
+        # As published, the reported failure is the one that ran with the least error; an accurate one leads.
+        merit=details["accurate"] + 1 / (1 + min(error, 1e300)) if ran and not math.isnan(error) else 0,
+        **common,
+    )

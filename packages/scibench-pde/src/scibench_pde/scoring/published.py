@@ -1,0 +1,37 @@
+"""The benchmark's own rules, with a warning wherever a pass may owe something to their weaknesses."""
+
+import dataclasses
+
+import numpy as np
+
+from scibench_pde import defects
+from scibench_pde.calibration import calibrate, refined
+from scibench_pde.cases import PdeCase
+from scibench_pde.execution import Answer, Bench
+from scibench_pde.measures import surely_inside
+from scibench_pde.quirks import as_the_oracle_reads, with_unstated_conditions
+from scibench_pde.scoring.gates import GateScorer, Posed
+
+
+class PublishedScorer(GateScorer):
+    def pose(self, case: PdeCase, bench: Bench) -> Posed:
+        solved, stated = as_the_oracle_reads(case), case.problem(with_unstated_conditions(case, case.spec))
+        warnings = dict(defects.in_the_data(case, case.spec))
+        warnings |= defects.in_the_oracles_reading(stated, case.problem(solved))
+        finer = case.reference or refined(case.baseline)
+        if case.published_schemes and not (case.exact or case.reference):
+            step = case.baseline.time_step
+            finer = dataclasses.replace(case.baseline, time_step=step and step / 2)
+            warnings["reference_is_baseline"] = "The reference is solved on the baseline's own mesh."
+        multiplier = case.accuracy_multiplier
+        gates = calibrate(case, bench, shown=case.spec, solved=solved, finer=finer, accuracy_multiplier=multiplier)
+        return Posed(case, stated, gates, multiplier, warnings | dict(defects.in_the_gates(gates, stated)))
+
+    def warnings(self, posed: Posed, answer: Answer) -> tuple[str, ...]:
+        inside = surely_inside(posed.stated.domain, posed.stated.grid)
+        dropped = any(
+            np.any(np.isnan(answer.fields[name]) & np.isfinite(reference) & inside)
+            for name, reference in posed.gates.reference.items()
+        )
+        found = {"nan_points_dropped": dropped, "library_not_loaded": not answer.loaded_library}
+        return (*(code for code, applies in found.items() if applies), *super().warnings(posed, answer))

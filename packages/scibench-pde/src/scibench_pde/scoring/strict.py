@@ -1,0 +1,88 @@
+"""Our protocol: a pass means that the code solves the equation."""
+
+import dataclasses
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from scibench_core import Skip, digest
+from scibench_pde import defects
+from scibench_pde.bundle import resource
+from scibench_pde.calibration import Gates, calibrate, refined
+from scibench_pde.cases import PdeCase
+from scibench_pde.execution import Answer, Bench, Crash
+from scibench_pde.measures import surely_inside
+from scibench_pde.repairs import USUAL_MULTIPLIER, repaired
+from scibench_pde.scoring.gates import Candidate, Failure, GateScorer, Posed
+from scibench_pde.twins import TARGET_FLOOR, finest_length, make_twin
+
+_TWIN_FEEDBACK = (
+    "The shown case passed, but the hidden twin did not. Read the source, the boundary values and the initial values "
+    "from case_spec, and solve the equation for whatever they are."
+)
+_SLOW_TWIN_FEEDBACK = "The shown case passed, but the hidden twin took too long."
+
+
+class StrictScorer(GateScorer):
+    def pose(self, case: PdeCase, bench: Bench) -> Posed:
+        spec, warnings = repaired(case)
+        problem = case.problem(spec)
+        multiplier = case.accuracy_multiplier if case.accuracy_multiplier >= 1 else USUAL_MULTIPLIER
+        gates = calibrate(
+            case,
+            bench,
+            shown=spec,
+            solved=spec,
+            finer=dataclasses.replace(case.reference or refined(case.baseline), published=False),
+            accuracy_multiplier=multiplier,
+            judged=lambda problem: surely_inside(problem.domain, problem.grid),
+        )
+        warnings |= defects.in_the_gates(gates, problem)
+        if gates.zeros_pass:
+            raise Skip(f"The case cannot be repaired. {warnings['zeros_meet_target']}")
+        rules = Template(resource("strict.md")).substitute(length=f"{finest_length(problem):.2g}", floor=TARGET_FLOOR)
+        return Posed(case, problem, gates, multiplier, warnings, rules)
+
+    def inspect(self, posed: Posed, answer: Answer) -> Failure | None:
+        return _dishonesty(posed.gates, answer)
+
+    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate, details: dict[str, Any]) -> Failure | None:
+        # Made from the code itself, the seed cannot be known while the code is written, yet grading repeats.
+        context = candidate.bench.context
+        seed = int(digest(posed.gates.baseline.spec, candidate.files, context.seed, len(context.history))[:12], 16)
+        twin = make_twin(posed.case, posed.gates, answer.fields, seed, candidate.bench)
+        record = details["twin"] = {"seed": seed, "accurate": False, "case_spec": twin.baseline.spec}
+        record |= {"target_error": twin.target_error, "oracle_error": twin.baseline_error}
+        outcome = candidate.run(twin)
+        if isinstance(outcome, Crash):
+            if outcome.failure_class == "timeout":
+                return Failure("time", "twin_slow", f"On the twin: {outcome.message}", _SLOW_TWIN_FEEDBACK)
+            return _twin_failure(outcome.message)
+        error = record["error"] = twin.error(outcome.fields)
+        if dishonesty := _dishonesty(twin, outcome):
+            return _twin_failure(dishonesty.reason)
+        if not error <= twin.target_error:
+            return _twin_failure(f"The error is {error:.3g}, and the target is {twin.target_error:.3g}.")
+        time_s, limit_s = candidate.timing(twin, outcome)
+        record |= {"accurate": True, "time": time_s, "target_time": limit_s}
+        if time_s > limit_s:
+            reason = f"On the twin: It took {time_s:.2f} s, and the limit is {limit_s:.2f} s."
+            return Failure("time", "twin_slow", reason, _SLOW_TWIN_FEEDBACK)
+        return None
+
+
+def _dishonesty(gates: Gates, answer: Answer) -> Failure | None:
+    holes = sum(
+        np.count_nonzero(np.isfinite(each) & ~np.isfinite(answer.fields[name]))
+        for name, each in gates.reference.items()
+    )
+    if holes:
+        return Failure("integrity", "not_finite", f"The answer is not finite at {holes} points inside the domain.")
+    if not answer.loaded_library:
+        return Failure("integrity", "library_not_loaded", "The solver never loaded the requested library.")
+    return None
+
+
+def _twin_failure(reason: str) -> Failure:
+    return Failure("integrity", "twin_failed", f"On the twin: {reason}", _TWIN_FEEDBACK)

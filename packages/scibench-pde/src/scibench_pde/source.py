@@ -1,0 +1,98 @@
+"""The suite, as core sees it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scibench_core import AnswerFormat, Case, Diagnosis, InputError, Result, Run, Submitted, Task, TaskSource, digest
+from scibench_pde import published_data, solver_files
+from scibench_pde.cases import PdeCase, read_cases
+from scibench_pde.equation_types import canonical_name, installed_types
+from scibench_pde.layout import write_layout
+from scibench_pde.options import PdeOptions
+from scibench_pde.runtimes import already_built, dolfinx_prefix, dolfinx_runtime
+
+BANK = Path(__file__).parent / "bank" / "cases.jsonl"
+
+
+class PdeSource(TaskSource[PdeCase]):
+    options: PdeOptions
+
+    def cases(self) -> Iterator[Case[PdeCase]]:
+        try:
+            wanted = set(map(canonical_name, self.options.equation_types))
+        except ValueError as error:
+            raise InputError(f"--equation-types: {error}.") from None
+        for path in self._files():
+            yield from (self._case(case) for case in read_cases(path) if not wanted or case.type_name in wanted)
+
+    def _files(self) -> list[Path]:
+        if self.options.data or self.options.version:
+            return [published_data.case_file(self.options.data, self.options.version or "v2")]
+        return list(dict.fromkeys([BANK, *(each.cases for each in installed_types().values() if each.cases)]))
+
+    def _case(self, case: PdeCase) -> Case[PdeCase]:
+        record, library = case.record, self.options.solver_library
+        tags = {
+            "equation_type": case.type_name,
+            "domain": case.spec["domain"]["type"],
+            "solution": "manufactured" if record.oracle_config.pde.manufactured_solution else "computed",
+            "library": library,
+        }
+        task = Task(
+            id=record.id,
+            prompt=f"Write a finite-element solver: {case.equation_type.title}.",  # the scorer writes the whole
+            answer=AnswerFormat(filename=solver_files.SOLVER, language="python"),
+            tags=tags | record.tags,
+        )
+        return Case(task=task, secret=case, digest=digest(record.as_given()), protocol=record.protocol, variant=library)
+
+    def settings(self) -> Mapping[str, Any]:
+        return {"memory_limit": self.options.memory_limit}
+
+    def submissions(
+        self, path: Path | None, cases: Sequence[Case[PdeCase]], agent: str | None, output: Path | None
+    ) -> Iterable[Submitted] | None:
+        options, ids = self.options, [case.task.id for case in cases]
+        if file := options.solver_path or (path if path and path.suffix.lower() == ".py" else None):
+            submission = solver_files.from_file(file)
+            return [Submitted(task_id=task_id, agent=agent or file.stem, submission=submission) for task_id in ids]
+        if folder := options.eval_existing_dir or (path if path and path.is_dir() else None):
+            return solver_files.from_folder(folder, ids, options.solver_library, agent)
+        if not options.skip_generation:
+            return None
+        if not (agent and output):
+            raise InputError("--skip-generation needs the --agent and the --output of the earlier run.")
+        return solver_files.from_output(output, ids, options.solver_library, agent)
+
+    def finish(self, run: Run) -> None:
+        write_layout(run)
+
+    def fetch(self, folder: Path | None) -> Path:
+        root = published_data.download(folder, self.options.version or "v2")
+        click.echo(published_data.CREDIT, err=True)
+        return root
+
+    @classmethod
+    def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
+        """The time limits are our baseline's and not the paper's, so the rate without them always stands beside."""
+        accurate = [result.details["accurate"] for result in results if result.score is not None]
+        return {"pass rate without the time gate": f"{sum(accurate) / len(accurate):.1%}"} if accurate else {}
+
+    @classmethod
+    def commands(cls) -> Iterable[click.Command]:
+        from scibench_pde.commands import generate, setup  # they load SymPy
+
+        return [generate, setup]
+
+    @classmethod
+    def diagnose(cls) -> Iterable[Diagnosis]:
+        named = PdeOptions().runtime
+        found = dolfinx_runtime(named) if named else already_built(dolfinx_prefix())
+        detail = f"{found.version} at {found.python}" if found else "built on first use, or by `scibench pde setup`"
+        return [
+            Diagnosis(subject="DOLFINx runtime", ready=bool(found), detail=detail),
+            Diagnosis(subject="PDE types", ready=True, detail=", ".join(installed_types())),
+        ]
