@@ -2,6 +2,7 @@
 
 from scibench_core.agents import Agent, Context, Feedback
 from scibench_core.api import run, score
+from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
 from scibench_core.errors import HarnessError, InputError, ModelError, SandboxFileError, ScibenchError, Skip
@@ -34,6 +35,7 @@ __all__ = [
     "HarnessError",
     "InputError",
     "Limits",
+    "ListCommand",
     "Message",
     "Model",
     "ModelError",

@@ -30,6 +30,10 @@ class Context(Protocol):
         """The failed attempts before this one, oldest first."""
 
     @property
+    def grading_saved_work(self) -> bool:
+        """Whether the answer was made elsewhere, so that no agent will see the task."""
+
+    @property
     def timeout_s(self) -> float | None:
         """The user's limit on one execution, if any."""
 

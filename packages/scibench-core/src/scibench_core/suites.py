@@ -34,6 +34,10 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
 
     aliases: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """More flags and variables for the shared options: `{"model": ("--llm", "LLM_NAME")}`."""
+    default_provider: ClassVar[str | None] = None
+    """The provider of a `--model` that names none, where the benchmark's users type bare names."""
+    timeout_limits_model_calls: ClassVar[bool] = False
+    """Whether `--timeout` also limits each call to the agent's model, as it does in the benchmark's own tool."""
 
     @abstractmethod
     def cases(self) -> Iterable[Case[Secret]]:

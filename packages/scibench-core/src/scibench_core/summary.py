@@ -14,7 +14,7 @@ from scibench_core.store.records import Result
 @dataclass(frozen=True)
 class Summary:
     results: list[Result]
-    """Of one suite, protocol, variant and agent."""
+    """Of one suite, protocol, variant, agent and model."""
 
     @property
     def counts(self) -> Counter[str]:
@@ -54,5 +54,5 @@ class Summary:
 def summarise(results: Iterable[Result]) -> list[Summary]:
     groups = defaultdict(list)
     for result in results:
-        groups[result.suite, result.protocol, result.variant, result.agent].append(result)
+        groups[result.suite, result.protocol, result.variant, result.agent, result.model].append(result)
     return [Summary(group) for group in groups.values()]

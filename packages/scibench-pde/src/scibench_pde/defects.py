@@ -108,7 +108,8 @@ def _outline(shape: Shape) -> Points:
     along = np.linspace(0.013, 0.981, 24)
     if isinstance(shape, Disk):
         angles = 2 * np.pi * along
-        return np.array(shape.centre)[:, None] + shape.radius * np.array([np.cos(angles), np.sin(angles)])
+        x, y = shape.centre
+        return np.array([x + shape.radius * np.cos(angles), y + shape.radius * np.sin(angles)])
     if isinstance(shape, Box):
         points = interior(Domain((shape,)), 240)
         for face, columns in enumerate(np.array_split(np.arange(points.shape[1]), 2 * len(shape.low))):

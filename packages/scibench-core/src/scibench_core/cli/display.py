@@ -59,7 +59,8 @@ def summary(every: Sequence[Result]) -> None:
 
 def _name(group: Summary) -> str:
     first = group.results[0]
-    return f"{first.agent} (a check)" if first.is_check else first.agent
+    note = "a check" if first.is_check else first.model
+    return first.agent if note in (None, first.agent) else f"{first.agent} ({note})"
 
 
 def _summary_row(group: Summary) -> list[object]:

@@ -11,7 +11,8 @@ import click
 
 from scibench_core.api import request
 from scibench_core.cli import display
-from scibench_core.cli.options import MODEL, ListCommand, shared_flags, suite_flags
+from scibench_core.cli.list_command import ListCommand
+from scibench_core.cli.options import MODEL, shared_flags, suite_flags
 from scibench_core.cli.progress import Watcher
 from scibench_core.engine.entrants import REFERENCE
 from scibench_core.engine.resources import build

@@ -23,6 +23,7 @@ class AttemptContext:
     history: Sequence[Feedback]
     _model: str | None = None
     _model_options: Mapping[str, object] = field(default_factory=dict)
+    grading_saved_work: bool = False
     executed: bool = False
 
     @property

@@ -55,7 +55,9 @@ class _Turn:
         self._solving, self._scoring = Transcript(folder.transcript), Transcript(folder.scoring_transcript)
         seed, entrant = job.trial.seed, job.entrant
         self._for_agent = AttemptContext(resources, self._solving, seed, history, entrant.model, entrant.model_options)
-        self._for_scorer = AttemptContext(resources, self._scoring, seed, history)
+        self._for_scorer = AttemptContext(
+            resources, self._scoring, seed, history, grading_saved_work=bool(entrant.saved)
+        )
 
     def take(self) -> Attempt:
         start = perf_counter()

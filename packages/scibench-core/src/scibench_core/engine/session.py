@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from scibench_core import machine
-from scibench_core.engine.entrants import DEFAULT_AGENT, REFERENCE, Entrant, Entry
+from scibench_core.engine.entrants import REFERENCE, Entrant, Entry
 from scibench_core.engine.loop import Job, work
 from scibench_core.engine.pool import as_finished
 from scibench_core.engine.resources import Resources
@@ -94,6 +94,7 @@ def _plan(request: Request, selection: Selection, resources: Resources) -> list[
             protocol=protocol,
             case_digest=case.digest,
             submission_digest=digest(entrant.saved) if entrant.saved else None,
+            model=entrant.model,
             is_check=entrant.is_check,
             tags=case.task.tags,
         )
@@ -107,8 +108,13 @@ def _plan(request: Request, selection: Selection, resources: Resources) -> list[
         raise InputError("Name the work to grade with --submissions PATH.")
     if not names and not request.model:
         raise InputError(f"Name an agent: --agent PROVIDER/MODEL, or --agent {REFERENCE} to run offline.")
-    entry = Entry(request.model, request.model_options, request.agent_options, request.max_attempts)
-    entrants = [entry.enter(name, resources) for name in names or [DEFAULT_AGENT]]
+    source, model, model_options = selection.source, request.model, dict(request.model_options)
+    if model and source.default_provider and model.partition("/")[0] not in registry().names("model"):
+        model = f"{source.default_provider}/{model}"
+    if request.timeout and source.timeout_limits_model_calls:
+        model_options.setdefault("request_timeout_s", request.timeout)
+    entry = Entry(model, model_options, request.agent_options, request.max_attempts)
+    entrants = [entry.enter(name, resources) for name in names or [str(model)]]
     return [
         job(case, entrant, seed) for seed in range(request.seeds) for case in selection.cases for entrant in entrants
     ]

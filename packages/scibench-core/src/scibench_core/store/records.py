@@ -61,6 +61,7 @@ class Trial(_OfTrial):
     case_digest: str
     submission_digest: str | None = None
     """Set for work that was made elsewhere."""
+    model: str | None = None
     is_check: bool = False
     tags: dict[str, str] = {}
 
@@ -99,6 +100,7 @@ class Result(_OfTrial):
 
     suite: str
     protocol: str
+    model: str | None
     status: Status
     score: float | None
     failure: str | None

@@ -64,6 +64,7 @@ class Run:
             **trial.key._asdict(),
             suite=self.suite,
             protocol=trial.protocol,
+            model=trial.model,
             status=shown.status,
             score=shown.score,
             failure=shown.failure,

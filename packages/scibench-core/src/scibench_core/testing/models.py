@@ -47,6 +47,7 @@ class _ScriptedContext:
     seed: int
     history: Sequence[Feedback]
     timeout_s: float | None
+    grading_saved_work: bool
 
     @property
     def machine(self) -> str:
@@ -66,6 +67,8 @@ def scripted_context(
     history: Sequence[Feedback] = (),
     timeout_s: float | None = None,
     executor: str = "local",
+    grading_saved_work: bool = False,
 ) -> Context:
     """For calling an agent or a scorer directly. `model` answers to every name; the sandboxes are real."""
-    return _ScriptedContext(model or ScriptedModel(), Resources(executor, None, timeout_s), seed, history, timeout_s)
+    resources = Resources(executor, None, timeout_s)
+    return _ScriptedContext(model or ScriptedModel(), resources, seed, history, timeout_s, grading_saved_work)

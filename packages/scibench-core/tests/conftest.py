@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scibench_core.registry import registry
+from scibench_core.testing import ChatServer
+
+TOY = Path(__file__).parent / "toy"
+
+
+@pytest.fixture(autouse=True)
+def toy_suite(tmp_path, monkeypatch):
+    """Each test works in a folder of its own, with the toy plugin installed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(TOY)
+    monkeypatch.setenv("PYTHONPATH", str(TOY), prepend=os.pathsep)
+    registry.cache_clear()
+    yield
+    registry.cache_clear()
+
+
+class Cli:
+    def start(self, line, *more):
+        command = [sys.executable, "-m", "scibench_core", *line.split(), *map(str, more)]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def __call__(self, line, *more, status=0):
+        process = self.start(line, *more)
+        out, err = process.communicate(timeout=120)
+        assert process.returncode == status, out + err
+        assert "Traceback" not in err
+        return out + err
+
+    def results(self, run="A"):
+        return [json.loads(line) for line in self(f"results {run} --format jsonl").splitlines()]
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    servers = []
+
+    def start(*steps):
+        servers.append(ChatServer(*steps).__enter__())
+        monkeypatch.setenv("OPENAI_BASE_URL", servers[-1].url)
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.__exit__()
