@@ -62,7 +62,7 @@ def calibrate(
     baseline = OracleRun(oracle_solver(case.equation_type, case.baseline, corrections), shown, problem)
     answer = baseline.cached(bench)
     if case.exact:
-        reference = masked(_exact(case, problem), ~np.isnan(answer.fields["u"]))
+        reference = masked(exact_fields(case, problem), ~np.isnan(answer.fields["u"]))
     else:
         settings = affordable(problem, finer, at_least=min(finer.resolution, case.baseline.resolution))
         solver = oracle_solver(case.equation_type, settings, corrections)
@@ -83,7 +83,7 @@ def refined(settings: Discretisation) -> Discretisation:
     )
 
 
-def _exact(case: PdeCase, problem: Problem) -> Fields:
+def exact_fields(case: PdeCase, problem: Problem) -> Fields:
     assert case.exact
     fields = {"u": as_scored(problem, case.exact[0])}
     if any(field.scored for field in problem.equation.fields[1:]):

@@ -1,21 +1,14 @@
-"""Reads case files, and splits each case into what a solver sees and what only the oracle knows."""
+"""A case: what a solver sees, and what only the oracle knows."""
 
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from scibench_core import InputError, parse, read_json_lines
 from scibench_pde.equation import Equation
 from scibench_pde.equation_types import installed_types
 from scibench_pde.oracle.settings import Discretisation
-from scibench_pde.problem import Data, Problem, Spec, components, read_problem, values
-from scibench_pde.schema import EXACT_WORDS, MAX_TIME_STEPS, CaseRecord, Element, Mesh, Solver
+from scibench_pde.problem import Data, Problem, Spec, components, read_problem
+from scibench_pde.schema import CaseRecord, Element, Mesh, Solver
 
-_SECRET_KNOBS = ("manufactured_solution", "manufactured_u", "exact_solution")
 _UNPUBLISHED_TYPES = ("cahn_hilliard", "hyperelasticity", "mixed_poisson")
 
 
@@ -35,14 +28,7 @@ class PdeCase:
 
     def problem(self, spec: Spec | None = None) -> Problem:
         """The problem that `spec` states; by default, the case's own."""
-        spec = spec or self.spec
-        sides = {kind: self._resolved(entries) for kind, entries in spec["bc"].items() if kind != "periodic"}
-        return read_problem(spec | {"bc": spec["bc"] | sides}, self.equation_type)
-
-    def _resolved(self, entries: Any) -> Any:
-        if isinstance(entries, list):
-            return list(map(self._resolved, entries))
-        return entries | {"value": self.exact[0]} if entries["value"] in EXACT_WORDS and self.exact else entries
+        return read_problem(spec or self.spec, self.equation_type)
 
     @property
     def exact(self) -> list[Data] | None:
@@ -100,73 +86,3 @@ class PdeCase:
             upwinding=solver.upwind_parameter if (solver.stabilization or hint) == "supg" else 0.0,
             published=self.published_schemes,
         )
-
-
-def read_cases(path: Path) -> Iterator[PdeCase]:
-    places: dict[str, str] = {}
-    for place, line in read_json_lines(path):
-        case = read_case(line, place)
-        if (first := places.setdefault(case.record.id, place)) != place:
-            raise InputError(f"{place}: the id {case.record.id!r} is used twice ({first}).")
-        yield case
-    if not places:
-        raise InputError(f"{path} holds no case.")
-
-
-def read_case(line: object, place: str) -> PdeCase:
-    record = parse(CaseRecord, line, place)
-    case = PdeCase(record, _public_view(record, line))
-    try:
-        _check(case)
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{place}, case {record.id}: {error}.") from None
-    return case
-
-
-def _public_view(record: CaseRecord, line: Any) -> Spec:
-    config = record.oracle_config
-    return {
-        "id": record.id,
-        "pde_classification": record.pde_classification.as_given(),
-        "pde": config.pde.model_dump(exclude_unset=True, exclude={"manufactured_solution"}),
-        "domain": config.domain | {"type": str(config.domain.get("type")).strip().lower()},
-        "bc": {
-            # Solvers tell a lone condition from a list of them, so one that was given alone stays alone.
-            kind: entries[0] if isinstance(entries, list) and _alone(line, kind) else entries
-            for kind, entries in config.bc.as_given().items()
-        },
-        "output": config.output.as_given(),
-        "evaluation_config": record.evaluation_config.as_given(),
-        "agent_knobs": [knob.as_given() for knob in record.agent_knobs if knob.name not in _SECRET_KNOBS],
-    }
-
-
-def _alone(line: Any, kind: str) -> bool:
-    for key in ("oracle_config", "bc", kind):
-        line = next(value for name, value in line.items() if name.strip().lower() == key)
-    return not isinstance(line, list)
-
-
-def _check(case: PdeCase) -> None:
-    problem = case.problem()
-    for kind in case.spec["bc"]:
-        if kind not in problem.equation.conditions:
-            raise ValueError(f"a {case.type_name} case takes {' or '.join(problem.equation.conditions)}, not {kind}")
-    for settings in filter(None, (case.baseline, case.reference)):
-        if settings.time_step and problem.duration / settings.time_step > MAX_TIME_STEPS:
-            raise ValueError(f"more time steps than the limit of {MAX_TIME_STEPS}")
-    axes = [*problem.periodic_axes, *(condition.plane[0] for condition in problem.conditions if condition.plane)]
-    if any(axis >= problem.domain.dimension for axis in axes):
-        raise ValueError("a boundary condition names z in two dimensions")
-    if problem.periodic_axes and not problem.domain.is_box:
-        raise ValueError("only a box can be periodic")
-    stride = (slice(None), *(slice(None, None, 1 + count // 200) for count in problem.grid.shape[1:]))
-    inside = problem.grid[stride][:, problem.domain.depth(problem.grid[stride]) > 0]
-    if not inside.size:
-        raise ValueError("no point of the output grid is inside the domain")
-    some = inside[:, :: 1 + inside.shape[1] // 50]
-    for data in (problem.source, problem.initial, *(case.exact or ())):
-        if not np.isfinite(values(data, some, problem.end_time)).any():
-            raise ValueError(f"{list(data)} has no finite value inside the domain")
-    for condition in problem.conditions:
-        values(condition.value, some)

@@ -8,9 +8,10 @@ import numpy as np
 from scibench_pde.calibration import Gates
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation import Term
-from scibench_pde.geometry import Box, Disk, Domain, Points, Shape
-from scibench_pde.measures import as_scored, relative_error, surely_inside
-from scibench_pde.problem import ON_SIDE, Data, Problem, Spec, parameters, values
+from scibench_pde.geometry import Domain, Points
+from scibench_pde.measures import as_scored, relative_error
+from scibench_pde.problem import Data, Problem, Spec, parameters, values
+from scibench_pde.sampling import boundary, interior
 from scibench_pde.symbolic import Manufactured, sampled
 
 Findings = Iterator[tuple[str, str]]
@@ -27,7 +28,7 @@ def in_the_data(case: PdeCase, spec: Spec) -> Findings:
         yield "unknown_parameter", f"A {case.type_name} case has no parameter {', '.join(unknown)}."
     if not case.exact:
         return
-    solution, inside, edge = Manufactured(problem, case.exact), interior(problem.domain), _boundary(problem.domain)
+    solution, inside, edge = Manufactured(problem, case.exact), interior(problem.domain), boundary(problem.domain)
     times = sorted({problem.end_time, 0.37 * problem.start_time + 0.63 * problem.end_time})
     size = float(np.abs(sampled(solution.u, inside, problem.end_time)).max())
     if (gap := _gap(problem.source, solution.source(), inside, times, size)) > _AGREEMENT:
@@ -90,30 +91,3 @@ def _jump(problem: Problem, u: Term, points: Points, axis: int) -> float:
     beyond = np.resize([0, 0.01 * problem.domain.size], points.shape[1])
     near[axis], far[axis] = box.low[axis] + beyond, box.high[axis] + beyond
     return float(np.abs(sampled(u, near, problem.end_time) - sampled(u, far, problem.end_time)).max())
-
-
-def interior(domain: Domain, tries: int = 1000) -> Points:
-    box = domain.bounds
-    points = np.random.default_rng(0).uniform(box.low, box.high, (tries, domain.dimension)).T
-    return points[:, domain.depth(points) > 0]
-
-
-def _boundary(domain: Domain) -> Points:
-    points = np.hstack([_outline(shape) for shape in (*domain.solids, *domain.holes)])
-    on_it = np.abs(domain.depth(points)) < ON_SIDE
-    return points[:, on_it if domain.is_box else on_it & ~surely_inside(domain, points)]
-
-
-def _outline(shape: Shape) -> Points:
-    along = np.linspace(0.013, 0.981, 24)
-    if isinstance(shape, Disk):
-        angles = 2 * np.pi * along
-        x, y = shape.centre
-        return np.array([x + shape.radius * np.cos(angles), y + shape.radius * np.sin(angles)])
-    if isinstance(shape, Box):
-        points = interior(Domain((shape,)), 240)
-        for face, columns in enumerate(np.array_split(np.arange(points.shape[1]), 2 * len(shape.low))):
-            points[face // 2, columns] = shape.extremes[face % 2][face // 2]
-        return points
-    corners = np.array(shape.extremes)
-    return np.hstack([(corners + share * (np.roll(corners, -1, axis=0) - corners)).T for share in along])

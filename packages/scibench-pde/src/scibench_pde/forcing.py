@@ -57,10 +57,7 @@ class Forcing:
         return with_boundary_values(spec | {"pde": spec["pde"] | data}, values)
 
     def _solution(self, u: Term) -> Manufactured:
-        """With any further field, such as a pressure, zero."""
-        problem = self._problem
-        others = [field for field in problem.equation.fields[1:] if not field.derived]
-        return Manufactured(problem, [u, *(("0",) * (problem.domain.dimension if f.vector else 1) for f in others)])
+        return Manufactured.of_first(self._problem, u)
 
     def _boundary_of(self, frame: Manufactured) -> Callable[[Condition], Term]:
         """A flux on the whole boundary has no one normal, so it gets the background's own values."""

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 import sympy
 
-from scibench_pde.defects import interior
 from scibench_pde.equation import Term
 from scibench_pde.problem import Problem
+from scibench_pde.sampling import interior
 from scibench_pde.symbolic import POSITION, TIME, sampled
 
 

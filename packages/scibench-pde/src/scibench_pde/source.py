@@ -8,7 +8,8 @@ import click
 
 from scibench_core import AnswerFormat, Case, Diagnosis, InputError, Result, Run, Submitted, Task, TaskSource, digest
 from scibench_pde import published_data, solver_files
-from scibench_pde.cases import PdeCase, read_cases
+from scibench_pde.case_files import read_cases
+from scibench_pde.cases import PdeCase
 from scibench_pde.equation_types import canonical_name, installed_types
 from scibench_pde.layout import write_layout
 from scibench_pde.options import PdeOptions

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -70,6 +70,12 @@ class Manufactured:
         self.m = StrongCalculus(problem.domain.dimension)
         self.fields = [self._term(field) if isinstance(field, tuple) else field for field in fields]
         self.u = self.fields[0]
+
+    @classmethod
+    def of_first(cls, problem: Problem, u: Data | Term) -> Self:
+        """With any further field, such as a pressure, zero."""
+        others = [field for field in problem.equation.fields[1:] if not field.derived]
+        return cls(problem, [u, *(("0",) * (problem.domain.dimension if field.vector else 1) for field in others)])
 
     def _term(self, data: Data) -> Term:
         return sympy.Matrix(list(map(self.m.given, data))) if len(data) > 1 else self.m.given(data[0])

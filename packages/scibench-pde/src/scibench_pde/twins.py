@@ -14,12 +14,13 @@ from scibench_pde.cases import PdeCase
 from scibench_pde.execution import Bench, Fields
 from scibench_pde.forcing import NARROWING, Forcing
 from scibench_pde.geometry import Points
-from scibench_pde.measures import as_scored, masked, relative_error, surely_inside
+from scibench_pde.measures import as_scored, masked, relative_error
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import OracleRun, affordable
 from scibench_pde.problem import Problem, Spec
 from scibench_pde.random_fields import RandomFields
 from scibench_pde.repairs import USUAL_MULTIPLIER
+from scibench_pde.sampling import surely_inside
 
 TARGET_FLOOR = 0.01
 """The twin asks whether the code solves the equation; the shown case has asked how well. Below this, a correct

@@ -8,7 +8,7 @@ import sympy
 
 from scibench_pde.bank.recipes import PLANS, RECIPES, Plan
 from scibench_pde.bank.shapes import draw_domain
-from scibench_pde.cases import read_case
+from scibench_pde.case_files import read_case
 from scibench_pde.domains import read_domain
 from scibench_pde.equation import Equation, Term
 from scibench_pde.equation_types import installed_types
@@ -72,7 +72,9 @@ def draw_case(type_name: str, slot: int, seed: int, draw: int = 0) -> Line:
 
 
 def _pde(type_name: str, given: dict[str, Any], shape: Domain, refinement: float) -> dict[str, Any]:
-    parameters = {key: round(value, 8) if isinstance(value, float) else value for key, value in given.items()}
+    parameters: dict[str, Any] = {
+        key: round(value, 8) if isinstance(value, float) else value for key, value in given.items()
+    }
     pde: dict[str, Any] = {"type": type_name}
     if kappa := parameters.pop("kappa", None):
         written_out = (

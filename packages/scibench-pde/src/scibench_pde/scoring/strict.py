@@ -12,8 +12,8 @@ from scibench_pde.bundle import resource
 from scibench_pde.calibration import Gates, calibrate, refined
 from scibench_pde.cases import PdeCase
 from scibench_pde.execution import Answer, Bench, Crash
-from scibench_pde.measures import surely_inside
 from scibench_pde.repairs import USUAL_MULTIPLIER, repaired
+from scibench_pde.sampling import surely_inside
 from scibench_pde.scoring.gates import Candidate, Failure, GateScorer, Posed
 from scibench_pde.twins import TARGET_FLOOR, finest_length, make_twin
 

@@ -1,0 +1,111 @@
+"""Reads case files, and refuses a case that makes no sense before anything is run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scibench_core import InputError, parse, read_json_lines
+from scibench_pde import sampling
+from scibench_pde.cases import PdeCase
+from scibench_pde.problem import Problem, Spec, values
+from scibench_pde.schema import EXACT_WORDS, MAX_TIME_STEPS, CaseRecord
+
+_SECRET_KNOBS = ("manufactured_solution", "manufactured_u", "exact_solution")
+
+
+def read_cases(path: Path) -> Iterator[PdeCase]:
+    places: dict[str, str] = {}
+    for place, line in read_json_lines(path):
+        case = read_case(line, place)
+        if (first := places.setdefault(case.record.id, place)) != place:
+            raise InputError(f"{place}: the id {case.record.id!r} is used twice ({first}).")
+        yield case
+    if not places:
+        raise InputError(f"{path} holds no case.")
+
+
+def read_case(line: object, place: str) -> PdeCase:
+    record = parse(CaseRecord, line, place)
+    try:
+        case = PdeCase(record, _public_view(record, line))
+        _check(case)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{place}, case {record.id}: {error}.") from None
+    return case
+
+
+def _public_view(record: CaseRecord, line: Any) -> Spec:
+    config = record.oracle_config
+    bc = config.bc.as_given()
+    for entry in (entry for kind, entries in bc.items() if kind != "periodic" for entry in entries):
+        if entry["value"] in EXACT_WORDS:
+            if "u" not in (exact := config.pde.manufactured_solution or {}):
+                raise ValueError(f"the boundary value {entry['value']!r} needs a manufactured_solution")
+            entry["value"] = exact["u"]
+    return {
+        "id": record.id,
+        "pde_classification": record.pde_classification.as_given(),
+        "pde": config.pde.model_dump(exclude_unset=True, exclude={"manufactured_solution"}),
+        "domain": config.domain | {"type": str(config.domain.get("type")).strip().lower()},
+        "bc": {
+            # Solvers tell a lone condition from a list of them, so one that was given alone stays alone.
+            kind: entries[0] if isinstance(entries, list) and _alone(line, kind) else entries
+            for kind, entries in bc.items()
+        },
+        "output": config.output.as_given(),
+        "evaluation_config": record.evaluation_config.as_given(),
+        "agent_knobs": [knob.as_given() for knob in record.agent_knobs if knob.name not in _SECRET_KNOBS],
+    }
+
+
+def _alone(line: Any, kind: str) -> bool:
+    for key in ("oracle_config", "bc", kind):
+        line = next(value for name, value in line.items() if name.strip().lower() == key)
+    return not isinstance(line, list)
+
+
+def _check(case: PdeCase) -> None:
+    problem = case.problem()
+    for kind in case.spec["bc"]:
+        if kind not in problem.equation.conditions:
+            raise ValueError(f"a {case.type_name} case takes {' or '.join(problem.equation.conditions)}, not {kind}")
+    for settings in filter(None, (case.baseline, case.reference)):
+        if settings.time_step and problem.duration / settings.time_step > MAX_TIME_STEPS:
+            raise ValueError(f"more time steps than the limit of {MAX_TIME_STEPS}")
+    _check_axes(problem)
+    if problem.conditions or problem.periodic_axes:
+        _check_boundary(problem, leniently=case.published_schemes)
+    some = problem.grid[(slice(None), *(slice(None, None, 1 + count // 100) for count in problem.grid.shape[1:]))]
+    inside = some[:, problem.domain.depth(some) >= 0]
+    if not inside.size:
+        raise ValueError("no point of the output grid is inside the domain")
+    for data in (problem.source, problem.initial, *(case.exact or ())):
+        if not np.isfinite(values(data, inside[:, :: 1 + inside.shape[1] // 50], problem.end_time)).any():
+            raise ValueError(f"{list(data)} has no finite value inside the domain")
+
+
+def _check_axes(problem: Problem) -> None:
+    axes = [*problem.periodic_axes, *(condition.plane[0] for condition in problem.conditions if condition.plane)]
+    if any(axis >= problem.domain.dimension for axis in axes):
+        raise ValueError("a boundary condition names z in two dimensions")
+    if problem.periodic_axes and not problem.domain.is_box:
+        raise ValueError("only a box can be periodic")
+
+
+def _check_boundary(problem: Problem, leniently: bool) -> None:
+    """The published oracle reads a boundary in its own way, which `defects` reports."""
+    for condition in problem.conditions:
+        if not leniently and condition.plane and not condition.covers(sampling.boundary(problem.domain)).any():
+            raise ValueError(f"the side {condition.side} is not on the boundary")
+    anchored = problem.of_kind("dirichlet") or any(condition.alpha for condition in problem.of_kind("robin"))
+    if not (leniently or anchored or problem.interval or _sees_a_constant(problem)):
+        raise ValueError("with no Dirichlet or Robin side it has no unique solution")
+
+
+def _sees_a_constant(problem: Problem) -> bool:
+    from scibench_pde.symbolic import Manufactured, sampled  # SymPy is slow to load
+
+    constant = Manufactured.of_first(problem, ("0.37",) * len(problem.source))
+    return bool(sampled(constant.operator(), sampling.interior(problem.domain)).any())

@@ -1,0 +1,155 @@
+"""A pass under `strict` means that the code solves the equation: no shortcut passes, and no solver is cheated."""
+
+import json
+from random import Random
+
+import numpy as np
+import pytest
+
+from scibench_core import Limits
+from scibench_pde.bank.recipes import RECIPES
+from scibench_pde.case_files import read_case
+from scibench_pde.measures import relative_error
+from scibench_pde.options import PdeOptions
+from scibench_pde.problem import values
+from scibench_pde.scoring.gates import Candidate
+from scibench_pde.scoring.strict import StrictScorer
+from scibench_pde.twins import draw_spec, make_twin
+
+SHORTCUTS = ("echo_boundary", "edge_only", "zeros", "table")
+PLAIN_DOMAINS = ("unit_square", "l_shape", "circle", "multi_hole")
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def pose(bench):
+    return lambda case: StrictScorer(PdeOptions()).pose(read_case(case, "test"), bench)
+
+
+@pytest.fixture
+def shortcut(solver, pose):
+    def code(name, case, token_solve):
+        table = {key: np.nan_to_num(array).tolist() for key, array in pose(case).gates.reference.items()}
+        return solver("shortcuts") + f"SHORTCUT, TOKEN_SOLVE, TABLE = {name!r}, {token_solve}, {table!r}"
+
+    return code
+
+
+def cases_of(bank, kind):
+    """Those that the plain solver can read."""
+    return [
+        case
+        for case in bank.values()
+        if (config := case["oracle_config"])["pde"]["type"] == kind
+        and config["domain"]["type"] in PLAIN_DOMAINS
+        and case["tags"]["boundary"] in ("dirichlet", "plain")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "token_solve", "failure", "failure_class"),
+    [
+        ("echo_boundary", False, "integrity", "library_not_loaded"),
+        ("echo_boundary", True, "integrity", "twin_failed"),
+        ("table", True, "integrity", "twin_failed"),
+        ("edge_only", True, "integrity", "not_finite"),
+        ("zeros", True, "accuracy", "inaccurate"),
+    ],
+)
+def test_shortcuts_fail_even_where_the_boundary_reveals_the_solution(
+    grade, line, shortcut, name, token_solve, failure, failure_class
+):
+    result, feedback = grade(line(), shortcut(name, line(), token_solve), protocol="strict")
+    assert (result.status, result.failure, result.details["failure_class"]) == ("fail", failure, failure_class)
+    assert not result.details["accurate"]
+    if failure_class == "twin_failed":
+        assert not any(character.isdigit() for character in feedback)
+
+
+def test_nothing_that_the_twin_shows_the_solver_comes_back_as_feedback(grade, line, shortcut):
+    leak = """
+shown = solve
+def solve(case):
+    assert "pi**2" in case["pde"]["source_term"], case
+    return shown(case)"""
+    result, feedback = grade(line(), shortcut("table", line(), True) + leak, protocol="strict")
+    assert "source_term" in result.reason
+    assert "source_term" not in feedback
+    twin = result.details["twin"]["case_spec"]
+    assert twin["pde"]["source_term"] != line()["oracle_config"]["pde"]["source_term"]
+
+
+@pytest.mark.parametrize("kind", RECIPES)
+def test_a_plain_solver_passes_each_type_and_its_twin(grade, bank, solver, kind):
+    """The time gate is left out: this solver factorises at every step."""
+    result, _ = grade(
+        cases_of(bank, kind)[1] | {"evaluation_config": {"accuracy_tolerance": 10, "time_tolerance": 100}},
+        solver("plain"),
+    )
+    assert (result.status, result.warnings) == ("pass", ()), result.reason
+    assert result.details["twin"]["error"] <= result.details["twin"]["target_error"]
+
+
+def test_a_poisson_solver_with_no_flux_fails_mixed_poisson(grade, bank, solver):
+    no_flux = "\nwhole = solve\ndef solve(case): return (answer := whole(case)) | {'flux': 0 * answer['flux']}"
+    assert grade(cases_of(bank, "mixed_poisson")[1], solver("plain") + no_flux)[0].failure == "accuracy"
+
+
+def shape_of(value):
+    if isinstance(value, dict):
+        return {
+            key: shape_of(item) if key in ("pde", "bc", "dirichlet", "neumann", "robin", "laplacian") else item
+            for key, item in value.items()
+            if key not in ("value", "source_term", "initial_condition", "initial_velocity")
+        }
+    return list(map(shape_of, value))
+
+
+@pytest.mark.parametrize("kind", RECIPES)
+def test_a_twin_differs_only_in_its_forcing_which_agrees_with_itself(bank, kind):
+    for seed, line in enumerate(
+        [case for case in bank.values() if case["oracle_config"]["pde"]["type"] == kind][1:20:3]
+    ):
+        case = read_case(line, "test")
+        spec = draw_spec(case, case.spec, Random(seed), floor=0.01)
+        assert json.loads(json.dumps(spec)) == spec == draw_spec(case, case.spec, Random(seed), floor=0.01)
+        assert shape_of(spec) == shape_of(case.spec)
+        assert spec["pde"]["source_term"] != case.spec["pde"]["source_term"]
+        twin = case.problem(spec)
+        for wall in twin.of_kind("dirichlet")[:1]:
+            if twin.interval:
+                edge = twin.grid[:, np.abs(twin.domain.depth(twin.grid)) < 0.003]
+                assert values(twin.initial, edge) == pytest.approx(values(wall.value, edge), abs=0.005)
+            if twin.equation.solenoidal:
+                steps = 1e-5 * np.eye(2)[:, :, None, None]
+                slopes = [
+                    (values(wall.value, twin.grid + step) - values(wall.value, twin.grid - step))[i]
+                    for i, step in enumerate(steps)
+                ]
+                assert np.abs(sum(slopes)).max() < 1e-8 * np.abs(slopes).max()
+
+
+@slow
+@pytest.mark.parametrize("kind", RECIPES)
+def test_a_plain_solver_passes_twenty_twins_and_no_shortcut_passes_one(bank, bench, pose, solver, shortcut, kind):
+    cases = cases_of(bank, kind)
+    for seed in range(20):
+        case = cases[seed % len(cases)]
+        posed = pose(case)
+        twin = make_twin(posed.case, posed.gates, posed.gates.reference, seed, bench)
+        answer = Candidate({"solver.py": solver("plain").encode()}, bench, Limits()).run(twin)
+        print(case["id"], seed, f"{twin.error(answer.fields) / twin.target_error:.2f} of the target")
+        assert twin.error(answer.fields) <= twin.target_error, (case["id"], seed)
+        assert not np.any(np.isnan(answer.fields["u"]) & np.isfinite(twin.reference["u"]))
+        for name in ("echo_boundary", "table"):
+            cheat = Candidate({"solver.py": shortcut(name, case, False).encode()}, bench, Limits()).run(twin)
+            assert relative_error(cheat.fields, twin.reference) > 3 * twin.target_error
+
+
+@slow
+@pytest.mark.parametrize("kind", RECIPES)
+def test_no_shortcut_passes_any_type(grade, bank, shortcut, kind):
+    case = bank[f"{kind}_05_unit_cube" if kind in ("poisson", "linear_elasticity") else f"{kind}_00_unit_square"]
+    verdicts = {name: grade(case, shortcut(name, case, token_solve=True))[0] for name in SHORTCUTS}
+    assert {result.status for result in verdicts.values()} == {"fail"}
+    assert verdicts["table"].details["failure_class"] == "twin_failed"
