@@ -42,15 +42,15 @@ class RandomFields:
 
     def waves(self, count: int = 2) -> Term:
         """A scalar that varies once or so across the domain."""
-        return sympy.Add(
-            *(self.signed(0.5, 1) * math.prod(map(self._wave, range(len(self._axes)))) for _ in range(count))
-        )
+        axes = range(len(self._axes))
+        return sympy.Add(*(self.signed(0.5, 1) * math.prod(self._wave(a, n) for a in axes) for n in range(count)))
 
-    def _wave(self, axis: int) -> Term:
+    def _wave(self, axis: int, term: int) -> Term:
         box = self._problem.domain.bounds
         along, length = self._axes[axis] - box.low[axis], box.high[axis] - box.low[axis]
         if axis in self._problem.periodic_axes:
-            return sympy.cos(2 * sympy.pi * along / length + self.signed(0, 3))
+            periods = 1 + term * (axis == 0)  # with one wavelength, a solution would be a multiple of its source
+            return sympy.cos(2 * periods * sympy.pi * along / length + self.signed(0, 3))
         if not self._problem.conditions:  # no flux through the walls, and no mean
             return sympy.cos(self._random.randint(1, 3) * sympy.pi * along / length)
         return sympy.cos(short(self._random.uniform(1.2, 3.5) / self._problem.domain.size) * along + self.signed(0, 3))

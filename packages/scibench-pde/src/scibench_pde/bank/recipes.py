@@ -100,7 +100,7 @@ RECIPES = {
     "wave": Recipe(
         "hyperbolic",
         lambda between: {"c": between(0.7, 1.2), "t_end": 0.4},
-        lambda between: {"c": between(1.5, 2), "t_end": 1.0},
+        lambda between: {"c": between(1.4, 1.7), "t_end": 0.7},
         "many_reflections",
     ),
     "helmholtz": Recipe(
