@@ -34,13 +34,15 @@ def draw_case(type_name: str, slot: int, seed: int, draw: int = 0) -> Line:
     given = (recipe.hard if plan.hard else recipe.plain)(lambda low, high: round(random.uniform(low, high), 2))
     if type_name == "convection_diffusion" and slot % 4 == 2:
         given["t_end"] = 0.4
-    refinement = 1.25**draw * (1.5 if plan.hard else 1)
+    if type_name == "poisson" and (slot < 2 or plan.boundary == "periodic"):  # a first try; and κ must repeat too
+        given["kappa"] = round(random.uniform(0.5, 3), 1)
+    refinement = recipe.refinement * 1.35**draw * (1.5 if plan.hard else 1)
     config: Line = {
         "pde": _pde(type_name, given, shape, refinement),
         "domain": domain,
         "bc": _boundary(plan, equation_type, transient="t_end" in given),
         "output": _output(shape, equation_type),
-        "mesh": _mesh(plan, math.ceil(refinement * (7 if shape.dimension == 3 else _CELLS_ACROSS / shape.size))),
+        "mesh": _mesh(plan, math.ceil(refinement * (6 if shape.dimension == 3 else _CELLS_ACROSS / shape.size))),
         "fem": {"degree": 2},
     }
     line: Line = {
@@ -135,7 +137,7 @@ def _manufactured(problem: Problem, spec: Spec, forcing: Forcing) -> Spec | None
         value = solution.boundary_value(condition)
         if condition.plane:
             return value.subs(POSITION[condition.plane[0]], condition.plane[1])
-        bubble = forcing.fields.scaled(_vanishing(problem.domain), 2 * forcing.fields.peak(value))
+        bubble = forcing.fields.scaled(_vanishing(problem.domain), 0.6 * forcing.fields.peak(value))
         return value + (bubble * sympy.ones(*value.shape) if value.is_Matrix else bubble)
 
     stated = forcing.stated(spec, source, solution, disguised)

@@ -23,9 +23,9 @@ def generate_cases(
     for draw in range(_DRAWS):
         lines = {slot: draw_case(*slot, seed, draw) for slot in slots if slot not in accepted}
         say(f"Checking {len(lines)} cases.")
-        results = _checked(list(lines.values()), options)
+        objections = _objections(list(lines.values()), options)
         for slot, line in lines.items():
-            if objection := _objection(results[line["id"]]):
+            if objection := objections.get(line["id"]):
                 say(f"Drawing {line['id']} again. {objection}")
             else:
                 accepted[slot] = line
@@ -39,19 +39,25 @@ def as_json_lines(lines: Sequence[Line]) -> str:
     return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
 
 
-def _checked(lines: Sequence[Line], options: dict[str, Any]) -> dict[str, Result]:
-    with tempfile.TemporaryDirectory(prefix="scibench-generate-") as folder:
-        data = Path(folder, "cases.jsonl")
-        data.write_text(as_json_lines(lines), encoding="utf-8")
-        run = scibench_core.run("pde", "reference", data=data, output=Path(folder, "run"), **options)
-        return {result.task_id: result for result in run.results()}
+def _objections(lines: Sequence[Line], options: dict[str, Any]) -> dict[str, str | None]:
+    """Grading no code at all measures a case's targets, which spares a twin for a case that they rule out."""
+    with tempfile.TemporaryDirectory(prefix="scibench-generate-") as name:
+        folder = Path(name)
+        (data := folder / "cases.jsonl").write_text(as_json_lines(lines), encoding="utf-8")
+        (nothing := folder / "nothing.py").touch()
+        measured = scibench_core.score("pde", nothing, data=data, output=folder / "targets", **options)
+        found = {result.task_id: _unsound(result) for result in measured.results()}
+        if sound := [task_id for task_id, objection in found.items() if not objection]:
+            run = scibench_core.run("pde", "reference", data=data, cases=sound, output=folder / "twins", **options)
+            for result in run.results():  # time is no objection: the set must not depend on how busy the machine was
+                found[result.task_id] = _unsound(result) or (None if result.details["accurate"] else result.reason)
+        return found
 
 
-def _objection(result: Result) -> str | None:
-    """Time is never one: the set must not depend on how busy the machine was."""
+def _unsound(result: Result) -> str | None:
     if result.status == "error" and result.failure not in ("oracle", "twin"):
         raise HarnessError(f"{result.task_id}: {result.reason}")
-    if not result.details.get("accurate"):
+    if result.score is None:
         return result.reason
     if result.warnings:
         return f"It has the warning {result.warnings[0]}."

@@ -53,6 +53,8 @@ class Recipe:
     """The tag of its hard cases."""
     hard_strength: float = 1
     """Of their data, in the type's own amplitude."""
+    refinement: float = 1
+    """Of its baselines, where the usual mesh would set a loose target."""
     replacements: Mapping[str, str] = field(default_factory=dict)
     """For domains that do not suit it."""
 
@@ -82,8 +84,8 @@ def _reaction(between: Between) -> dict[str, Any]:
 
 
 _NO_REENTRANT_CORNERS = {
-    "l_shape": "sector",
-    "t_junction": "circle",
+    "l_shape": "circle",
+    "t_junction": "sector",
     "star": "annulus",
     "gear": "square_with_hole",
     "dumbbell": "eccentric_annulus",
@@ -165,6 +167,11 @@ RECIPES = {
     ),
     # Its flux is unbounded at a re-entrant corner, where values on a grid say little.
     "mixed_poisson": Recipe(
-        "elliptic", _gentle_kappa, _contrasting_kappa, "high_contrast", replacements=_NO_REENTRANT_CORNERS
+        "elliptic",
+        _gentle_kappa,
+        _contrasting_kappa,
+        "high_contrast",
+        refinement=1.5,
+        replacements=_NO_REENTRANT_CORNERS,
     ),
 }
