@@ -48,11 +48,12 @@ class RandomFields:
     def _wave(self, axis: int, term: int) -> Term:
         box = self._problem.domain.bounds
         along, length = self._axes[axis] - box.low[axis], box.high[axis] - box.low[axis]
+        periods = 1 + term * (axis == 0)  # with one wavelength, a solution would be a multiple of its source
         if axis in self._problem.periodic_axes:
-            periods = 1 + term * (axis == 0)  # with one wavelength, a solution would be a multiple of its source
             return sympy.cos(2 * periods * sympy.pi * along / length + self.signed(0, 3))
         if not self._problem.conditions:  # no flux through the walls, and no mean
-            return sympy.cos(self._random.randint(1, 3) * sympy.pi * along / length)
+            halves = self._random.randint(1, 3) if len(self._axes) == 2 else periods  # a cube's mesh is coarse
+            return sympy.cos(halves * sympy.pi * along / length)
         return sympy.cos(short(self._random.uniform(1.2, 3.5) / self._problem.domain.size) * along + self.signed(0, 3))
 
     def bumps(self, narrowing: float) -> Term:
