@@ -1,0 +1,1 @@
+"""The kinds of answer. Each finds values like its reference in a text, and compares them with it."""

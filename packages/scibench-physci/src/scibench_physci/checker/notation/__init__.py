@@ -1,0 +1,1 @@
+"""Parsers for the ways in which science is written. They read; they never judge."""

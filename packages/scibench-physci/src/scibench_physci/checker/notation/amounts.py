@@ -1,0 +1,89 @@
+"""A number or a piece of arithmetic, with its uncertainty and unit: `(2.00 ± 0.01) × 10^3 eV`."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from scibench_physci.checker.notation.algebra import Convention, Parser
+from scibench_physci.checker.notation.cursor import Cursor
+from scibench_physci.checker.notation.numerals import Numeral, read_numeral, read_power_of_ten
+from scibench_physci.checker.notation.trees import Call, Tree
+from scibench_physci.checker.notation.unit_phrases import Readings, read_unit
+
+_SIGN = re.compile(r"([-+]|(?i:minus|negative) ) ?")
+_OPEN, _CLOSE = re.compile(r"\( ?"), re.compile(r" ?\)")
+_PLUS_MINUS = re.compile(r" ?± ?")
+_CHARGE_SIGN = re.compile(r"(?<=\d)[-+](?![\w(]| [\d(])")  # an oxidation state: 7+
+_HYPHEN = re.compile(r"-(?=[A-Za-z])")  # a 5-kg mass
+_LABEL = re.compile(r" ?([^\W\d][\w.%/^()-]*(?<![.)])|[^\W\d])")
+_FUNCTION_WORDS = (
+    "a an and are as at because but by exactly for from here i.e if in is not of on only or since so than that the "
+    "then to total was when where which while with"
+)
+
+
+@dataclass(frozen=True)
+class Amount:
+    tree: Tree
+    unit: Readings = ()
+    uncertainty: Decimal = Decimal(0)
+    label: str = ""
+    """The word after the number and its unit, unless it is mere grammar: `neutrons`, `sccm`, `north`."""
+    is_directed: bool = False
+    """Words nearby may carry its sign: "286 kJ is released"."""
+    other_trees: tuple[Tree, ...] = ()
+    """What ambiguous arithmetic would be under the other conventions."""
+
+
+def read_amount(cursor: Cursor, *, commas: bool = True) -> Amount | None:
+    start = cursor.position
+    amount = _read_measurement(cursor, commas) or _read_arithmetic(cursor, commas)
+    if not amount:
+        cursor.position = start
+        return None
+    before_unit = cursor.position
+    cursor.take(_HYPHEN)
+    unit = read_unit(cursor)
+    if not unit:
+        cursor.position = before_unit
+    label = cursor.peek(_LABEL)
+    is_label = label and label[1].lower() not in _FUNCTION_WORDS.split()
+    return _with_trailing_uncertainty(cursor, replace(amount, unit=unit, label=label[1] if is_label and label else ""))
+
+
+def _read_arithmetic(cursor: Cursor, commas: bool) -> Amount | None:
+    start = cursor.position
+    tree = Parser(cursor, commas=commas).sum()
+    if not tree:
+        return None
+    if isinstance(tree, Numeral) and tree.is_integer and (sign := cursor.take(_CHARGE_SIGN)):
+        return Amount(replace(tree, value=tree.value if sign[0] == "+" else -tree.value))
+    others = []
+    if isinstance(tree, Call):
+        for convention in (Convention.GREEDY, Convention.LITERAL):
+            cursor.position = start
+            others.append(Parser(cursor, commas=commas, convention=convention).sum())
+    return Amount(tree, other_trees=tuple(other for other in others if other and other != tree))
+
+
+def _read_measurement(cursor: Cursor, commas: bool) -> Amount | None:
+    """`2.0 ± 0.1`, where a power of ten after the uncertainty belongs to both if they are bracketed."""
+    start = cursor.position
+    opened, sign = cursor.take(_OPEN), cursor.take(_SIGN)
+    centre = read_numeral(cursor, commas=commas)
+    spread = read_numeral(cursor, commas=commas) if centre and cursor.take(_PLUS_MINUS) else None
+    if not centre or not spread or (opened and not cursor.take(_CLOSE)):
+        cursor.position = start
+        return None
+    scale = Decimal(f"1e{read_power_of_ten(cursor) or 0}")
+    value = centre.value * scale * (-1 if sign and sign[1] != "+" else 1)
+    return Amount(Numeral(value, centre.step * float(scale)), uncertainty=spread.value * scale)
+
+
+def _with_trailing_uncertainty(cursor: Cursor, amount: Amount) -> Amount:
+    """`2.0 eV ± 0.1 eV`."""
+    start = cursor.position
+    if cursor.take(_PLUS_MINUS) and (spread := read_numeral(cursor)) and read_unit(cursor) == amount.unit:
+        return replace(amount, uncertainty=spread.value)
+    cursor.position = start
+    return amount

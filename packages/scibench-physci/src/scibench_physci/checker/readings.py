@@ -1,0 +1,114 @@
+"""What kind of answer a reference is. `2mg` or `C` can be several; the likeliest comes first."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from scibench_physci.checker.budget import Budget
+from scibench_physci.checker.kinds.choice import Choice
+from scibench_physci.checker.kinds.collection import NAME, Collection, series_in
+from scibench_physci.checker.kinds.expression import Expression, is_algebra, read_chains
+from scibench_physci.checker.kinds.formula import Formula
+from scibench_physci.checker.kinds.phrase import Phrase
+from scibench_physci.checker.kinds.probing import Prober
+from scibench_physci.checker.kinds.quantity import Quantity
+from scibench_physci.checker.kinds.reference import Reference
+from scibench_physci.checker.notation.amounts import Amount, read_amount
+from scibench_physci.checker.notation.chemistry import read_species
+from scibench_physci.checker.notation.cursor import Cursor
+from scibench_physci.checker.notation.symbols import FUNCTIONS, looks_like_word
+from scibench_physci.checker.notation.trees import UndefinedError, evaluate, symbols_in
+from scibench_physci.checker.question import Question
+
+_Parsed = TypeVar("_Parsed")
+
+_NAME_OR_ABOUT = re.compile(rf"(?:{NAME} ?[=≈] ?)?(?:≈ ?|(?i:about|approximately) )?")
+_ASKS_SYMBOLS = r"in terms of|expression|symbolic|derive"
+_ASKS_CHEMISTRY = r"formula|element|symbol|compound|molecule|\bions?\b|\bgas\b|species|metal|product"
+_MAX_PARSED = 400  # characters; anything longer is prose
+
+
+@dataclass(frozen=True)
+class Reader:
+    question: Question
+    budget: Budget
+    tolerance: float | None = None
+
+    def readings(self, text: str) -> list[Reference[Any]]:
+        text = text.removesuffix(".").strip()
+        if len(text) > _MAX_PARSED or (text.lower() == "no" and not self.question.asks(_ASKS_CHEMISTRY)):
+            return [Phrase(text)]
+        if self.question.options and (choice := self._choice(text)):
+            return [choice]
+        kinds: list[Callable[[str], Reference[Any] | None]]
+        kinds = [self._choice, self._quantity, self._formula, self._collection, self._expression]
+        if self.question.asks(_ASKS_SYMBOLS):
+            kinds.insert(1, kinds.pop())
+        return [reading for kind in kinds if (reading := kind(text))] or [Phrase(text, self.question.allows_any_order)]
+
+    def _choice(self, text: str) -> Choice | None:
+        options = self.question.options
+        if not options:
+            is_letter = re.fullmatch(r"\(?[A-E]\)?", text) and not self.question.asks(_ASKS_CHEMISTRY)
+            return Choice(frozenset(text.strip("()")), {}) if is_letter else None
+        mention = next(Choice(frozenset(), options).mentions(text), None)
+        if mention and mention.value and mention.start == 0 and not text[mention.end :].strip(")"):
+            return Choice(mention.value, options)
+        return None
+
+    def _quantity(self, text: str) -> Quantity | None:
+        cursor = Cursor(text)
+        cursor.take(_NAME_OR_ABOUT)
+        amount = read_amount(cursor)
+        if not amount or text[cursor.position :].strip() != amount.label or not self._is_number(amount):
+            return None
+        is_algebra_instead = amount.label and (len(amount.label) < 3 or not text[cursor.position].isspace())
+        return None if is_algebra_instead else Quantity(amount, self.question, self.budget, self.tolerance)
+
+    def _is_number(self, amount: Amount) -> bool:
+        try:
+            return not evaluate(amount.tree, {}, self.budget).imag
+        except UndefinedError:
+            return False
+
+    def _formula(self, text: str) -> Formula | None:
+        readings = _whole(text, read_species)
+        return Formula(readings, self.question) if readings else None
+
+    def _expression(self, text: str) -> Expression | None:
+        words = re.findall(r"(?<![\w{])[A-Za-z]+", re.sub("|".join(FUNCTIONS), " ", text))
+        is_prose = re.fullmatch(r"[A-Z]{3,}|[A-Za-z]{2,}([ -][A-Za-z]+)+", text) or (
+            looks_like_word(text) and len(text) > 2
+        )
+        letters = frozenset("".join(word for word in words if len(word) < 4 or not looks_like_word(word)))
+        chains = None if is_prose or not is_algebra(text) else _whole(text, lambda at: read_chains(at, letters))
+        return Expression(chains, Prober(self.budget)) if chains and symbols_in(chains[0][-1], chains[0][0]) else None
+
+    def _collection(self, text: str) -> Collection | None:
+        first = re.split(r"[,;<>\n]| and | or ", text.lstrip("([{⟨± "), maxsplit=1)[0].strip()
+        if first == text:
+            return None
+        first = re.sub(rf"^{NAME} ?= ?", "", first)
+        scanner: Reference[Any] | None = self._quantity(first) or self._formula(first)
+        if isinstance(scanner, Quantity):
+            scanner = replace(scanner, amount=Amount(scanner.amount.tree), commas=bool(re.search(", |;", text)))
+        found = list(series_in(text, scanner)) if scanner else []
+        if not scanner or len(found) != 1 or not found[0].value or len(found[0].value.values) < 2:
+            return None
+        if found[0].end < len(text) or not re.fullmatch(rf"({NAME} ?= ?)?", text[: found[0].start]):
+            return None
+        return Collection(
+            [self._item(value) for value in found[0].value.values], found[0].value, scanner, self.question
+        )
+
+    def _item(self, value: Any) -> Reference[Any]:
+        if isinstance(value, Amount):
+            return Quantity(value, self.question, self.budget, self.tolerance)
+        return Formula(value, self.question)
+
+
+def _whole(text: str, read: Callable[[Cursor], _Parsed]) -> _Parsed | None:
+    cursor = Cursor(text)
+    parsed = read(cursor)
+    return parsed if cursor.position == len(text) else None

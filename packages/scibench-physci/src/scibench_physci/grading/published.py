@@ -1,0 +1,56 @@
+"""PhySciBench's routing, weights and thresholds. docs/physci.md lists where it departs from its scorer."""
+
+from dataclasses import asdict
+
+from scibench_core import Context, Score
+from scibench_physci.checker import check
+from scibench_physci.grading.routes import PASS_MARK, QuestionScorer, verdict, warned
+from scibench_physci.items import Criterion, Item
+from scibench_physci.judge.judge import Exhibit
+from scibench_physci.structured.published import shares
+
+
+class PublishedScorer(QuestionScorer):
+    def defective(self, code: str, explanation: str) -> Score:
+        return warned(verdict(False, explanation, failure=code, route="defective"), code)
+
+    def prose(self, item: Item, response: str, context: Context) -> Score:
+        return self._compare(item, Exhibit(item.question, item.answer, response), context)
+
+    def output(self, item: Item, expected: str, printed: str, context: Context) -> Score:
+        return self._compare(item, Exhibit(item.question, expected, printed), context)
+
+    def counts_output(self, ended_well: bool, printed: str) -> bool:
+        return bool(printed)
+
+    def _compare(self, item: Item, exhibit: Exhibit, context: Context) -> Score:
+        if item.rubrics:
+            return self.by_rubric(exhibit, _with_published_weights(item.rubrics), context)
+        if exhibit.response.strip() == exhibit.reference:
+            return verdict(True, "Identical to the reference.", route="exact")
+        score = self.by_judge(exhibit, context, "it is not identical to the reference")
+        if score.passed and check(exhibit.reference, exhibit.response, question=exhibit.question).is_wrong:
+            return warned(score, "checker_disagrees")
+        return score
+
+    def rubric_value(self, earned: float, possible: float) -> float:
+        return earned / possible if possible and abs(possible - 1) > 0.001 else min(earned, 1)
+
+    def extraction(self, item: Item, response: str, context: Context) -> Score:
+        parts = shares(item.answer, response)
+        reason = f"Has {parts.keys:.0%} of the keys and {parts.values:.0%} of the values."
+        score = verdict(
+            parts.score >= PASS_MARK,
+            reason if parts.syntax else "Not readable in the reference's format.",
+            value=parts.score,
+            failure="wrong" if parts.syntax else "format",
+            route="structured",
+            **asdict(parts),
+        )
+        return warned(score, "values_differ") if score.passed and parts.values < 1 else score
+
+
+def _with_published_weights(criteria: tuple[Criterion, ...]) -> list[Criterion]:
+    """Weights are looked up by key: the last of a repeated key wins, and a criterion without one gets 1/n."""
+    weights = {criterion.key: criterion.weight for criterion in criteria if criterion.key}
+    return [each.model_copy(update={"weight": weights.get(each.key or "", 1 / len(criteria))}) for each in criteria]

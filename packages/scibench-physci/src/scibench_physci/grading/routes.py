@@ -1,0 +1,154 @@
+"""What both protocols share: which route a question takes, and the routes through a judge or a sandbox."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from scibench_core import Case, Context, HarnessError, Options, Score, Scorer, Submission
+from scibench_physci import programs
+from scibench_physci.items import Criterion, Item, QuestionType
+from scibench_physci.judge.judge import Exhibit, Judge
+from scibench_physci.options import PhysciOptions
+
+PASS_MARK = 0.8
+
+_SHOWN_OUTPUT = 4_000  # characters
+_JUDGED_OUTPUT = 50_000
+_log = logging.getLogger(__name__)
+
+
+def verdict(passed: bool, reason: str, *, value: float | None = None, failure: str = "wrong", **details: Any) -> Score:
+    """The feedback never depends on the reference."""
+    return Score(
+        value=float(passed) if value is None else value,
+        passed=passed,
+        failure=None if passed else failure,
+        reason=reason,
+        feedback="" if passed else "That answer was not accepted.",
+        details=details,
+    )
+
+
+def warned(score: Score, code: str) -> Score:
+    return score.model_copy(update={"warnings": (*score.warnings, code)})
+
+
+def defect(item: Item) -> tuple[str, str] | None:
+    """What keeps a question from being graded, as a code and an explanation."""
+    if not item.answer:
+        return "empty_reference", "The question has no reference answer."
+    if item.type not in list(QuestionType):
+        return "unknown_type", f"The type {item.type!r} is none of {', '.join(QuestionType)}."
+    return None
+
+
+class QuestionScorer(Scorer[Item]):
+    options: PhysciOptions
+
+    def __init__(self, options: Options | None = None) -> None:
+        super().__init__(options)
+        self.judge = Judge(self.options)
+        self._reference_outputs: dict[str, str] = {}
+
+    def setup(self) -> None:
+        if self.judge.name and self.options.judge_api == "responses":
+            _log.warning("JUDGE_LLM_TYPE is `responses`, but the judge is asked through chat completions.")
+
+    def prepare(self, case: Case[Item], context: Context) -> Case[Item]:
+        attached = [attachment.path.as_posix() for attachment in case.task.attachments]
+        missing = [
+            name for name in case.secret.files if not any(path.endswith(name.removeprefix("./")) for path in attached)
+        ]
+        if not missing or getattr(context, "grading_saved_work", False):
+            return case
+        if not self.options.attach_files:
+            return replace(case, warnings={"files_withheld": "Asked without its files, as --no-attach-files says."})
+        return replace(case, warnings={"missing_attachment": f"Not in files/, so not attached: {', '.join(missing)}."})
+
+    def score(self, case: Case[Item], submission: Submission, context: Context) -> Score:
+        item, response = case.secret, submission.text
+        if item.type == QuestionType.CODE and programs.FILENAME in submission.files:
+            response = submission.files[programs.FILENAME].decode(errors="replace")
+        if not response.strip():
+            return verdict(False, "There is no response.", failure="no_answer", route="empty")
+        if fault := defect(item):
+            return self.defective(*fault)
+        if item.type == QuestionType.CODE:
+            return self._code(item, response, context)
+        if item.type == QuestionType.EXTRACTION:
+            return self.extraction(item, response, context)
+        return self.prose(item, response, context)
+
+    def defective(self, code: str, explanation: str) -> Score:
+        raise HarnessError(explanation, code=code)
+
+    @abstractmethod
+    def prose(self, item: Item, response: str, context: Context) -> Score:
+        """A short answer, or a long one with a rubric."""
+
+    @abstractmethod
+    def extraction(self, item: Item, response: str, context: Context) -> Score: ...
+
+    @abstractmethod
+    def output(self, item: Item, expected: str, printed: str, context: Context) -> Score:
+        """What the answer's program printed, against what the reference's did."""
+
+    def _code(self, item: Item, response: str, context: Context) -> Score:
+        if item.answer not in self._reference_outputs:
+            self._reference_outputs[item.answer] = programs.run_reference(
+                programs.program_in(item.answer).code, context
+            )
+        expected, program = self._reference_outputs[item.answer], programs.program_in(response)
+        execution = programs.run_answer(program.code, context)
+        printed = execution.stdout.strip()
+        if self.counts_output(execution.ok, printed):
+            score = self.output(item, expected, printed[-max(_JUDGED_OUTPUT, len(expected)) :], context)
+            score = score if execution.ok else warned(score, "program_failed")
+        else:
+            said = (
+                "The program printed nothing."
+                if execution.ok
+                else f"The program failed: {programs.complaint(execution)}"
+            )
+            score = verdict(False, said.splitlines()[-1], failure="exec", route="code").model_copy(
+                update={"feedback": said}
+            )
+        outputs = {"output": printed[-_SHOWN_OUTPUT:], "reference_output": expected[-_SHOWN_OUTPUT:]}
+        score = score.model_copy(
+            update={"details": score.details | outputs, "artifacts": {programs.FILENAME: program.code.encode()}}
+        )
+        return warned(score, "unclosed_code_block") if program.is_cut_off else score
+
+    def counts_output(self, ended_well: bool, printed: str) -> bool:
+        return ended_well and bool(printed)
+
+    def by_judge(self, exhibit: Exhibit, context: Context, need: str) -> Score:
+        ruling = self.judge.on_answer(exhibit, context, need)
+        reason = f"Judge: {' '.join(ruling.reasoning.split())}"
+        return verdict(ruling.correct, reason, route="judge", judge=self.judge.name, **ruling.model_dump())
+
+    def by_rubric(self, exhibit: Exhibit, criteria: Sequence[Criterion], context: Context) -> Score:
+        evaluations = self.judge.on_rubric(exhibit, criteria, context, "it is marked by a rubric")
+        rows = [
+            evaluation.model_dump() | {"text": criterion.text, "weight": criterion.weight}
+            for criterion, evaluation in zip(criteria, evaluations, strict=True)
+        ]
+        # Rounded, or 0.7 + 0.1 would fall short of 0.8.
+        value = round(
+            self.rubric_value(sum(row["weight"] * row["score"] for row in rows), sum(row["weight"] for row in rows)), 9
+        )
+        reason = f"Meets {sum(row['score'] for row in rows)} of {len(rows)} criteria, worth {value:.2f}."
+        return verdict(
+            value >= PASS_MARK,
+            reason,
+            value=value,
+            failure="rubric",
+            route="rubric",
+            judge=self.judge.name,
+            evaluations=rows,
+        )
+
+    def rubric_value(self, earned: float, possible: float) -> float:
+        return earned / possible

@@ -1,0 +1,1 @@
+"""A language model as the judge of what no rule can decide."""

@@ -1,0 +1,120 @@
+"""Asks the judge until it gives a verdict that can be read, and remembers the verdict."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from string import Template
+from typing import Any, TypeVar
+
+from scibench_core import Context, HarnessError, Message, ModelError, Reply, Skip, cache_folder, digest, write_file
+from scibench_physci.items import Criterion
+from scibench_physci.judge.forms import AnswerForm, AnswerRuling, Evaluation, Form, Layout, RubricForm, UnreadableError
+from scibench_physci.options import PhysciOptions
+from scibench_physci.reasoning import without_reasoning
+
+_Ruling = TypeVar("_Ruling")
+
+_ASKS = 3
+_VERDICT_KEY = re.compile(r"(?<![a-z])((?:correct|evaluations|score)[\"'*_\\ ]{0,6}):", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    question: str
+    reference: str
+    response: str
+
+
+class Judge:
+    """Threads share one judge."""
+
+    def __init__(self, options: PhysciOptions) -> None:
+        self.name = options.judge_name
+        self._settings: dict[str, Any] = {"temperature": 0, "top_p": 1}
+        if options.judge and not options.judge.startswith("openai/"):
+            self._settings = {"temperature": 0}  # an OpenAI key or address must not go to another provider
+        else:
+            self._settings |= {"base_url": options.judge_base_url, "api_key": options.judge_api_key}
+        self._first_accepted_layout: dict[type, int] = {}
+
+    def on_answer(self, exhibit: Exhibit, context: Context, need: str) -> AnswerRuling:
+        """`need` says why a judge is wanted, for the user who has none."""
+        return self._rule(AnswerForm(exhibit.response), "answer.md", _sections(exhibit), context, need)
+
+    def on_rubric(
+        self, exhibit: Exhibit, criteria: Sequence[Criterion], context: Context, need: str
+    ) -> list[Evaluation]:
+        rubric = "\n".join(f"{criterion.id}: {criterion.text}" for criterion in criteria)
+        return self._rule(RubricForm(criteria), "rubric.md", _sections(exhibit, rubric=rubric), context, need)
+
+    def _rule(self, form: Form[_Ruling], template: str, sections: str, context: Context, need: str) -> _Ruling:
+        if not self.name:
+            raise Skip(f"Needs a judge (set JUDGE_LLM_MODEL): {need}.")
+        instructions = _prompt(template)
+        key = digest(
+            self.name, self._settings.get("base_url"), _prompt("system.md"), instructions, sections, context.seed
+        )
+        cached = cache_folder() / "physci" / "verdicts" / f"{key}.txt"
+        with suppress(OSError, UnicodeError, UnreadableError):  # an absent or damaged entry is asked for again
+            return form.read(cached.read_text(encoding="utf-8"))
+        ruling, reply = self._insist(form, Template(instructions), sections, context)
+        with suppress(OSError):
+            write_file(cached, reply)
+        return ruling
+
+    def _insist(self, form: Form[_Ruling], template: Template, sections: str, context: Context) -> tuple[_Ruling, str]:
+        follow_up: list[Message] = []
+        for _ in range(_ASKS):
+            reply = self._ask(form, template, sections, follow_up, context)
+            text = _visible(without_reasoning(reply.text))
+            try:
+                if reply.truncated:
+                    raise UnreadableError("it was cut short")
+                return form.read(text), text
+            except UnreadableError as error:
+                fault = f"{error}: {text[:100]!r}"
+                again = f"That reply cannot be used: {error}. Give the whole JSON object, and nothing else."
+                follow_up += [Message(role="assistant", text=text or "(nothing)"), Message(role="user", text=again)]
+        raise HarnessError(f"The judge gave no readable verdict in {_ASKS} replies; {fault}", code="judge")
+
+    def _ask(
+        self, form: Form[Any], template: Template, sections: str, follow_up: list[Message], context: Context
+    ) -> Reply:
+        """An endpoint that refuses a schema gets a simpler one, from then on."""
+        model = context.model(self.name, **self._settings)
+
+        def complete(layout: Layout) -> Reply:
+            request = Message(role="user", text=template.substitute(sections=sections, shape=layout.shape))
+            system = Message(role="system", text=_prompt("system.md"))
+            return model.complete([system, request, *follow_up], schema=layout.schema)
+
+        number = self._first_accepted_layout.get(type(form), 0)
+        while True:
+            try:
+                reply = complete(form.layouts[number])
+            except ModelError as error:
+                number += 1
+                if error.retry or error.fatal or number == len(form.layouts):
+                    raise HarnessError(f"The judge failed. {error}", code="judge") from error
+            else:
+                self._first_accepted_layout[type(form)] = number
+                return reply
+
+
+def _sections(exhibit: Exhibit, **more: str) -> str:
+    """The response cannot close its section, whose code depends on it, nor hold a verdict for the judge to echo."""
+    response = _VERDICT_KEY.sub(r"\1 =", _visible(exhibit.response))
+    code = digest(exhibit.question, exhibit.reference, exhibit.response)[:12]
+    parts = {"question": exhibit.question, "reference": exhibit.reference, **more, "response": response}
+    return "\n\n".join(f"[{name} {code}]\n{text}\n[end of {name} {code}]" for name, text in parts.items())
+
+
+def _visible(text: str) -> str:
+    return text if text.isascii() else "".join(c for c in text if unicodedata.category(c) != "Cf").replace("\xa0", " ")
+
+
+def _prompt(name: str) -> str:
+    return files(__package__).joinpath("prompts", name).read_text(encoding="utf-8")

@@ -1,0 +1,144 @@
+"""The suite: its questions as cases, and PhySciBench's files in and out."""
+
+import logging
+import mimetypes
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, ClassVar
+
+import click
+
+from scibench_core import (
+    AnswerFormat,
+    Attachment,
+    Case,
+    Diagnosis,
+    InputError,
+    Result,
+    Run,
+    Runtime,
+    Submission,
+    Task,
+    TaskSource,
+    digest,
+)
+from scibench_physci import download, metrics, predictions
+from scibench_physci.items import Item, QuestionType, is_remote
+from scibench_physci.options import PhysciOptions
+from scibench_physci.question_file import read_items
+
+BUNDLED = Path(__file__).parent / "bank"
+
+_log = logging.getLogger(__name__)
+
+
+class Questions(TaskSource[Item]):
+    options: PhysciOptions
+
+    aliases: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "submissions": ("--predictions",),
+        "concurrency": ("--judge-concurrency",),
+        "model": ("PREDICT_LLM_MODEL", "OPENAI_MODEL"),
+        "base_url": ("PREDICT_LLM_BASE_URL",),
+        "api_key": ("PREDICT_LLM_API_KEY",),
+    }
+
+    _predicted: predictions.Predicted | None = None
+
+    @cached_property
+    def _question_file(self) -> Path:
+        data = self.options.data or BUNDLED
+        if not data.exists():
+            raise InputError(f"{data}: no such file or folder. `scibench fetch physci` downloads PhySciBench.")
+        return self.options.benchmark or (data / download.QUESTION_FILE if data.is_dir() else data)
+
+    @cached_property
+    def _files(self) -> Path:
+        data = self.options.data
+        return (data if data and data.is_dir() else self._question_file.parent) / "files"
+
+    @cached_property
+    def _items(self) -> list[Item]:
+        return read_items(self._question_file)
+
+    def cases(self) -> Iterator[Case[Item]]:
+        for item in self._items:
+            yield Case(
+                task=self._task(item),
+                secret=item,
+                digest=digest(item),
+                reference=Submission(text=item.answer),
+                protocol=item.protocol,
+            )
+
+    def _task(self, item: Item) -> Task:
+        """A file that is not there is left out here, and reported by the scorer."""
+        paths = [self._files / name for name in item.files if self.options.attach_files and not is_remote(name)]
+        is_code = item.type == QuestionType.CODE
+        tags = {"type": item.type, "category": item.category, "discipline": item.discipline}
+        return Task(
+            id=item.id,
+            prompt=item.question,
+            attachments=tuple(_attachment(path) for path in paths if path.is_file()),
+            answer=AnswerFormat(filename="solution.py", language="python") if is_code else AnswerFormat(),
+            tags={name: value for name, value in tags.items() if value},
+            runtime=Runtime.python(),
+        )
+
+    def settings(self) -> Mapping[str, Any]:
+        return {"judge": self.options.judge_name, "attach_files": self.options.attach_files}
+
+    def submissions(
+        self, path: Path | None, cases: Sequence[Case[Item]], agent: str | None, output: Path | None
+    ) -> None:
+        """`predictions.jsonl` is core's own layout. Only its ids are noted here, for the counts."""
+        for out in filter(None, (self.options.metrics_out, self.options.predictions_out)):
+            if out.is_dir() or out.resolve() in (self._question_file.resolve(), path and path.resolve()):
+                raise InputError(f"--out {out} is a folder or one of the inputs. Name another file.")
+        if path and path.is_file():
+            self._predicted = predictions.Predicted.read(path, agent)
+            if missing := [case.task.id for case in cases if not self._predicted.anyone_answers(case.task.id)]:
+                _log.warning(
+                    "%s has no line for %s. Tasks without one count as wrong: %d.", path, missing[0], len(missing)
+                )
+
+    def unanswered(self, case: Case[Item]) -> Submission:
+        return Submission()
+
+    def finish(self, run: Run) -> None:
+        if self.options.predictions_out:
+            predictions.write_predictions(run, self.options.predictions_out)
+        coverage = metrics.Coverage(
+            benchmark_ids=frozenset(item.id for item in self._items),
+            files_present=self._files.is_dir() and any(self._files.iterdir()),
+            predicted=self._predicted,
+        )
+        metrics.write_metrics(run, self.options.metrics_out or run.path / "metrics.json", coverage)
+
+    def fetch(self, folder: Path | None) -> Path:
+        return download.fetch(folder or Path("PhySciBench"), self.options.with_files, self.options.revision)
+
+    @classmethod
+    def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
+        return metrics.figures(results)
+
+    @classmethod
+    def commands(cls) -> Iterable[click.Command]:
+        return [predictions.command]
+
+    @classmethod
+    def diagnose(cls) -> Iterator[Diagnosis]:
+        judge = PhysciOptions().judge_name
+        needed = "set JUDGE_LLM_MODEL, or rubrics and undecided answers are skipped"
+        yield Diagnosis(subject="physci judge", ready=bool(judge), detail=judge or needed)
+        has_qutip = find_spec("qutip") is not None
+        needed = "install scibench-physci's extra `qutip`, or code that imports it is skipped"
+        yield Diagnosis(subject="physci qutip", ready=has_qutip, detail="installed" if has_qutip else needed)
+
+
+def _attachment(path: Path) -> Attachment:
+    # Python 3.11 does not know WebP.
+    media_type = "image/webp" if path.suffix.lower() == ".webp" else mimetypes.guess_type(path.name)[0]
+    return Attachment(path=path, media_type=media_type or "application/octet-stream")

@@ -1,0 +1,1 @@
+"""Answers that are a JSON document or a table."""
