@@ -14,8 +14,8 @@ PHYSICS = {
         """,
     ),
     "drag-range": program(
-        "A ball leaves level ground at 40 m/s and 35 degrees above the horizontal. Besides gravity (9.81 m/s²) it has a "
-        "drag acceleration of -k|v|v, with k = 0.012 per metre. Print its range in metres, to two decimals.",
+        "A ball leaves level ground at 40 m/s and 35 degrees above the horizontal. Besides gravity (9.81 m/s²) it has "
+        "a drag acceleration of -k|v|v, with k = 0.012 per metre. Print its range in metres, to two decimals.",
         """
         import numpy as np
         from scipy.integrate import solve_ivp
@@ -126,13 +126,14 @@ CHEMISTRY = {
         """,
     ),
     "balance-redox": program(
-        "Balance KMnO4 + HCl -> KCl + MnCl2 + H2O + Cl2 by linear algebra. Print the six smallest whole coefficients in "
-        "that order, on one line, separated by spaces.",
+        "Balance KMnO4 + HCl -> KCl + MnCl2 + H2O + Cl2 by linear algebra. Print the six smallest whole coefficients "
+        "in that order, on one line, separated by spaces.",
         """
         import sympy
 
         # Rows: K, Mn, O, H, Cl.
-        atoms = [[1, 0, -1, 0, 0, 0], [1, 0, 0, -1, 0, 0], [4, 0, 0, 0, -1, 0], [0, 1, 0, 0, -2, 0], [0, 1, -1, -2, 0, -2]]
+        atoms = [[1, 0, -1, 0, 0, 0], [1, 0, 0, -1, 0, 0], [4, 0, 0, 0, -1, 0]]
+        atoms += [[0, 1, 0, 0, -2, 0], [0, 1, -1, -2, 0, -2]]
         solution = sympy.Matrix(atoms).nullspace()[0]
         print(*solution * sympy.ilcm(*(share.q for share in solution)))
         """,

@@ -6,8 +6,8 @@ from authoring.forms import document, table
 PHYSICS = {
     "laser-settings": document(
         "A Ti:sapphire oscillator centred at 0.795 µm delivered 120 fs pulses at 80 MHz. Of its 1.6 W, 350 mW reached "
-        "the sample, which was held at 4.2 K. An earlier set-up had used 150 fs pulses.\n\nFor the present set-up, give "
-        "a JSON object with the numbers `wavelength_nm`, `pulse_fs`, `repetition_MHz`, `power_at_sample_W` and "
+        "the sample, which was held at 4.2 K. An earlier set-up had used 150 fs pulses.\n\nFor the present set-up, "
+        "give a JSON object with the numbers `wavelength_nm`, `pulse_fs`, `repetition_MHz`, `power_at_sample_W` and "
         "`temperature_K`.",
         {"wavelength_nm": 795, "pulse_fs": 120, "repetition_MHz": 80, "power_at_sample_W": 0.35, "temperature_K": 4.2},
     ),
@@ -25,8 +25,9 @@ PHYSICS = {
     ),
     "gamma-lines": document(
         "The spectrum, taken over 2.5 hours, shows lines at 661.7 keV (48,200 counts), 1.1732 MeV (9,150 counts) and "
-        "1.3325 MeV (8,070 counts). A bump near 200 keV is backscatter, not a line. No shielding was used.\n\nGive a JSON "
-        "object with `duration_s`, the boolean `shielded`, and `lines`: a list of objects with `energy_keV` and `counts`.",
+        "1.3325 MeV (8,070 counts). A bump near 200 keV is backscatter, not a line. No shielding was used.\n\nGive a "
+        "JSON object with `duration_s`, the boolean `shielded`, and `lines`: a list of objects with `energy_keV` and "
+        "`counts`.",
         {
             "duration_s": int(2.5 * 3600),
             "shielded": False,
@@ -49,9 +50,9 @@ PHYSICS = {
 CHEMISTRY = {
     "reduction": document(
         "NaBH4 (0.57 g) was added to the ketone (10.0 mmol) in CH3OH (40 mL) at 0 °C. After an hour and a half the "
-        "mixture was quenched with NH4Cl and extracted with CH2Cl2. The alcohol (8.7 mmol) needed no chromatography.\n\n"
-        "Give a JSON object with the formulae `reductant` and `reaction_solvent`, the numbers `temperature_K`, `time_min` "
-        "and `yield_percent`, and the boolean `chromatography`.",
+        "mixture was quenched with NH4Cl and extracted with CH2Cl2. The alcohol (8.7 mmol) needed no "
+        "chromatography.\n\nGive a JSON object with the formulae `reductant` and `reaction_solvent`, the numbers "
+        "`temperature_K`, `time_min` and `yield_percent`, and the boolean `chromatography`.",
         {
             "reductant": "NaBH4",
             "reaction_solvent": "CH3OH",
@@ -62,9 +63,9 @@ CHEMISTRY = {
         },
     ),
     "nmr-signals": table(
-        "1H NMR (400 MHz, CDCl3): δ 7.26 (residual solvent), 4.12 (q, J = 7.1 Hz, 2H), 2.05 (s, 3H), 1.56 (water), 1.26 "
-        "(t, J = 7.1 Hz, 3H).\n\nTabulate the compound's own signals. Give the number of lines in each signal, and leave "
-        "the coupling empty for a singlet.",
+        "1H NMR (400 MHz, CDCl3): δ 7.26 (residual solvent), 4.12 (q, J = 7.1 Hz, 2H), 2.05 (s, 3H), 1.56 (water), "
+        "1.26 (t, J = 7.1 Hz, 3H).\n\nTabulate the compound's own signals. Give the number of lines in each signal, "
+        "and leave the coupling empty for a singlet.",
         ("shift_ppm", "lines", "coupling_Hz", "protons"),
         [(4.12, 4, 7.1, 2), (2.05, 1, "", 3), (1.26, 3, 7.1, 3)],
     ),

@@ -24,17 +24,29 @@ def _jitter(value, share):
 FILMS = {"F1": (220, 3.1e24), "F2": (480, 8.4e23), "F3": (150, 6.2e24), "F4": (350, 1.7e24)}  # nm, carriers per m³
 HALL_CURRENT_A = 2e-3
 GAIN_ERROR, FIRST_RUN_WITH_GAIN, VOID_RUNS, MISLABELLED_THICKNESS = 1.25, 49, (7, 22, 23, 58), {"F2": 840}
-HALL_RUNS = [
-    (run, film, kelvin, tesla, round(_jitter(gain * 1e3 * HALL_CURRENT_A * tesla / (FILMS[film][1] * e * FILMS[film][0] * 1e-9), 0.002), 3))
-    for run, (kelvin, film, tesla) in enumerate(product((300, 200, 77), FILMS, (0.2, 0.4, 0.6, 0.8, 1.0, 1.2)), 1)
-    for gain in [GAIN_ERROR if run >= FIRST_RUN_WITH_GAIN else 1]
-]  # fmt: skip
 
-HALF_LIFE_MIN, BACKGROUND_PER_S, COUNTING_S = 37.0, 4.0, {"early": 30, "late": 120}
-COUNTS = [
-    (minute, round((900 * 0.5 ** (minute / HALF_LIFE_MIN) + BACKGROUND_PER_S) * COUNTING_S["early" if minute < 120 else "late"]))
-    for minute in range(0, 240, 3)
-]  # fmt: skip
+
+def _hall_reading_mv(run, film, tesla):
+    nanometres, density = FILMS[film]
+    true_mv = 1e3 * HALL_CURRENT_A * tesla / (density * e * nanometres * 1e-9)
+    return round(_jitter(true_mv * (GAIN_ERROR if run >= FIRST_RUN_WITH_GAIN else 1), 0.002), 3)
+
+
+HALL_RUNS = [
+    (run, film, kelvin, tesla, _hall_reading_mv(run, film, tesla))
+    for run, (kelvin, film, tesla) in enumerate(product((300, 200, 77), FILMS, (0.2, 0.4, 0.6, 0.8, 1.0, 1.2)), 1)
+]
+
+HALF_LIFE_MIN, FIRST_RATE_PER_S, BACKGROUND_PER_S, EFFICIENCY = 37.0, 900, 4.0, 0.12
+COUNTING_S = {"early": 30, "late": 120}
+
+
+def _counts(minute):
+    rate = FIRST_RATE_PER_S * 0.5 ** (minute / HALF_LIFE_MIN) + BACKGROUND_PER_S
+    return round(rate * COUNTING_S["early" if minute < 120 else "late"])
+
+
+COUNTS = [(minute, _counts(minute)) for minute in range(0, 240, 3)]
 
 _LIGANDS = {"PPh3": 0.45, "XPhos": 0.9, "SPhos": 1.0, "dppf": 0.7, "PCy3": 0.6}
 _BASES = {"K2CO3": 0.85, "K3PO4": 1.0, "Cs2CO3": 0.93, "NaOH": 0.55}
@@ -64,9 +76,9 @@ LOGBOOKS = {
         [
             (
                 "1. Method",
-                "Each film was patterned as a Hall bar and driven with a direct current of 2.00 mA. The field was normal "
-                "to the film. Every voltage below is half the difference of the readings at the two field directions, so "
-                "contact misalignment is already removed. One kind of carrier dominates in every film.",
+                "Each film was patterned as a Hall bar and driven with a direct current of 2.00 mA. The field was "
+                "normal to the film. Every voltage below is half the difference of the readings at the two field "
+                "directions, so contact misalignment is already removed. One kind of carrier dominates in every film.",
             ),
             (
                 "2. Films",
@@ -80,8 +92,8 @@ LOGBOOKS = {
             (
                 "4. Notes added afterwards",
                 f"A contact lifted during runs {VOID_RUNS[1]} and {VOID_RUNS[2]}. Both are void.",
-                f"The preamplifier was replaced just before run {FIRST_RUN_WITH_GAIN}. A later check showed that the new "
-                f"one reads {GAIN_ERROR} times the true voltage. The table has not been corrected.",
+                f"The preamplifier was replaced just before run {FIRST_RUN_WITH_GAIN}. A later check showed that the "
+                f"new one reads {GAIN_ERROR} times the true voltage. The table has not been corrected.",
                 f"A profilometer gave {FILMS['F2'][0]} nm for F2: two digits were swapped in section 2. The other "
                 "thicknesses were confirmed.",
                 f"The magnet had not settled in runs {VOID_RUNS[0]} and {VOID_RUNS[3]}, which are void too. The room "
@@ -103,7 +115,8 @@ LOGBOOKS = {
                 "3. Notes added afterwards",
                 f"From the reading at 120 min onward, each count lasted {COUNTING_S['late']} s.",
                 f"With the foil removed, the counter registered {BACKGROUND_PER_S * 600:.0f} counts in 10 minutes.",
-                "A calibrated source at the foil's position showed that the counter registers 12.0% of all decays.",
+                f"A calibrated source at the foil's position showed that the counter registers {EFFICIENCY:.1%} of "
+                "all decays.",
             ),
         ],
     ),
@@ -112,9 +125,9 @@ LOGBOOKS = {
         [
             (
                 "1. Procedure",
-                f"Each vial held 4-bromoanisole ({HALIDE_MMOL:.2f} mmol), phenylboronic acid (0.75 mmol), palladium(II) "
-                f"acetate ({CATALYST_MOL_PERCENT} mol% of the bromide), a ligand, a base (1.0 mmol) and a solvent (2 mL). "
-                "Vials were stirred at 80 °C for 16 h. Yields of 4-methoxybiphenyl "
+                f"Each vial held 4-bromoanisole ({HALIDE_MMOL:.2f} mmol), phenylboronic acid (0.75 mmol), "
+                f"palladium(II) acetate ({CATALYST_MOL_PERCENT} mol% of the bromide), a ligand, a base (1.0 mmol) and "
+                "a solvent (2 mL). Vials were stirred at 80 °C for 16 h. Yields of 4-methoxybiphenyl "
                 f"({PRODUCT_G_PER_MOL} g/mol) were measured by gas chromatography against dodecane.",
             ),
             ("2. Results", [("Entry", "Ligand", "Base", "Solvent", "Yield (%)"), *SCREEN]),

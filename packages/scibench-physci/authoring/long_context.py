@@ -42,7 +42,7 @@ PHYSICS = {
     ),
     "initial-nuclei": short(
         "From the attached log, how many radioactive nuclei did the foil hold at time zero?",
-        figures(900 / 0.12 * log.HALF_LIFE_MIN * 60 / math.log(2)),
+        figures(log.FIRST_RATE_PER_S / log.EFFICIENCY * log.HALF_LIFE_MIN * 60 / math.log(2)),
         "counting-log.pdf",
         tolerance=0.03,
     ),

@@ -22,7 +22,8 @@ PHYSICS = {
         tolerance=0.08,
     ),
     "work-function": short(
-        "The figure shows stopping potentials in a photoelectric experiment. What is the cathode's work function, in eV?",
+        "The figure shows stopping potentials in a photoelectric experiment. What is the cathode's work function, in "
+        "eV?",
         f"{plotted.WORK_FUNCTION_EV:.2f} eV",
         "photoelectric.png",
         tolerance=0.04,

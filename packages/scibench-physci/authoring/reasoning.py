@@ -45,12 +45,13 @@ PHYSICS = {
         "C",
     ),
     "coupled-spins": short(
-        "Angular momenta j1 = 3/2 and j2 = 1 are coupled. List, in any order, all values of the total quantum number j.",
+        "Angular momenta j1 = 3/2 and j2 = 1 are coupled. List, in any order, all values of the total quantum number "
+        "j.",
         "1/2, 3/2, 5/2",
     ),
     "hydrogen-heat-capacity": essay(
-        "The molar heat capacity at constant volume of hydrogen gas is near 3R/2 at 50 K and near 5R/2 at 300 K, and it "
-        "rises again above 1000 K. Explain why.",
+        "The molar heat capacity at constant volume of hydrogen gas is near 3R/2 at 50 K and near 5R/2 at 300 K, and "
+        "it rises again above 1000 K. Explain why.",
         "Translation gives R/2 for each of three directions at all these temperatures. Rotation and vibration are "
         "quantised, and a mode stays frozen while kT is well below its level spacing. The two rotations become active "
         "around 100 K and add R. The vibrational spacing corresponds to about 6000 K, so vibration, worth a further R, "
@@ -87,8 +88,9 @@ CHEMISTRY = {
         "C4H8O2",
     ),
     "steady-state": short(
-        "A forms I with rate constant k_1; I returns to A with k_2, or goes on to P with k_3. Every step is first order. "
-        "With I in a steady state, give the effective first-order rate constant for forming P in terms of k_1, k_2 and k_3.",
+        "A forms I with rate constant k_1; I returns to A with k_2, or goes on to P with k_3. Every step is first "
+        "order. With I in a steady state, give the effective first-order rate constant for forming P in terms of k_1, "
+        "k_2 and k_3.",
         r"$\frac{k_1 k_3}{k_2 + k_3}$",
     ),
     "unpaired-electrons": short("How many unpaired electrons does the high-spin ion [CoF6]3- have?", 4),
@@ -99,8 +101,9 @@ CHEMISTRY = {
         "2-Bromo-2-methylpropane reacts with water far faster than bromomethane does, yet with iodide in acetone the "
         "order is reversed. Explain both observations.",
         "In water the tertiary bromide reacts by SN1: it ionises to a tertiary carbocation, stabilised by its alkyl "
-        "groups and by the polar protic solvent, whereas a methyl cation is far too unstable. Iodide in acetone reacts by "
-        "SN2, a single step of backside attack, which three methyl groups block and which is unhindered in bromomethane.",
+        "groups and by the polar protic solvent, whereas a methyl cation is far too unstable. Iodide in acetone reacts "
+        "by SN2, a single step of backside attack, which three methyl groups block and which is unhindered in "
+        "bromomethane.",
         (0.25, "Assigns the tertiary bromide's reaction with water to SN1"),
         (0.25, "Cites the stability of the tertiary carbocation against the methyl cation"),
         (0.25, "Assigns the reaction with iodide in acetone to SN2"),

@@ -9,6 +9,7 @@ from typing import Any
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _OPENING = re.compile(r'\{\s*["}]|\[\s*[-\d"\[\]{tfn]')
 _MAX_FAILURES = 200
+_MAX_DEPTH = 50
 
 
 def json_values(text: str) -> Iterator[Any]:
@@ -22,4 +23,10 @@ def json_values(text: str) -> Iterator[Any]:
         except RecursionError:
             return
         else:
-            yield value
+            if not _is_too_deep(value, _MAX_DEPTH):
+                yield value
+
+
+def _is_too_deep(value: Any, depth: int) -> bool:
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth < 0 or any(_is_too_deep(member, depth - 1) for member in members)

@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import Any
 
 from scibench_physci.checker import cues
+from scibench_physci.checker.budget import Budget
 from scibench_physci.checker.kinds.reference import Mention
 from scibench_physci.checker.notation.markup import Prose
 from scibench_physci.checker.question import Question
 
 _LEAD = 48  # characters before a value in which a cue that leads up to it must start
 _SENTENCE = 300
+_MAX_CLAIMS = 400
 _CONTENT = re.compile(r"\w")
 _NUMBER = re.compile(r"[\d.]*\d")
 
@@ -133,7 +135,9 @@ class Reply:
 
     def claims(self, mentions: Iterable[Mention[Any]]) -> list[Claim]:
         claims: list[Claim] = []
+        budget = Budget(_MAX_CLAIMS)
         for mention in mentions:
+            budget.spend()
             claim = self._claim(mention)
             if claims:
                 claims[-1], claim = self._linked(claims[-1], claim)

@@ -54,9 +54,7 @@ DENIAL = _cue(
 BOUND = _cue(
     r"(?:\b(?:than|at least|at most|above|below|over|under|up to|between|exceeds?|within|beyond)|[<>≤≥])" + _TO_VALUE
 )
-MULTIPLE = _cue(
-    rf"\b(?:twice|double|triple|half|times|(?:half|third|quarter|square|root|inverse) of|[ +]plus){_TO_VALUE}"
-)
+MULTIPLE = _cue(rf"\b(?:twice|double|triple|half|times|plus|(?:half|third|quarter|square|root|inverse) of){_TO_VALUE}")
 CIRCUMSTANCE = _cue(rf"\b(?:at|for|across|with|from|on|in|into|given|using|taking|by|per|through|after){_TO_VALUE}")
 ASSERTION = _cue(
     r"(?:^|[=≈:⇒→]|'s|\b(?:is|are|was|were|be|equals?|has|have|contains?|giv(?:es|ing)|gets?|yield(?:s|ing)"
@@ -70,8 +68,8 @@ REPLACEMENT = _cue(rf"(?:\b(?:it|that|this)(?: is|'s)|\b(?:should|must) be|meant
 
 # Earlier in a value's clause or sentence.
 NEGATION = _cue(
-    r"\b(?:not|never|cannot|no way|doubt|unlikely|impossible|false|wrong|incorrect|reject|avoid|ignore)\b|n't\b"
-    r"|\b(?:reference|expected)(?: \w+)? is\b"
+    r"\b(?:not|never|cannot|no way|doubt|unlikely|impossible|false|wrong|incorrect|reject|avoid|ignore)\b"
+    r"|n't\b|\b(?:reference|expected)(?: \w+)? is\b"
 )
 CONDITION = _cue(r"\b(?:if|unless)\b")
 CHECK = _cue(r"\W*(?:to |as a |sanity )?(?:check|verif|note|for comparison)")

@@ -25,7 +25,11 @@ _NUMBER = re.compile(r"(?<![\w.^(])\d+(?:\.\d+)?")
 
 class Question:
     def __init__(self, source: str = "") -> None:
-        self.text = plain(source[-_MAX_CHARACTERS:])
+        self._source = source[-_MAX_CHARACTERS:]
+
+    @cached_property
+    def text(self) -> str:
+        return plain(self._source)
 
     @cached_property
     def request(self) -> str:

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 
 from scibench_physci.checker.budget import Budget
 from scibench_physci.checker.kinds.choice import Choice
-from scibench_physci.checker.kinds.collection import NAME, Collection, series_in
+from scibench_physci.checker.kinds.collection import Collection
 from scibench_physci.checker.kinds.expression import Expression, is_algebra, read_chains
 from scibench_physci.checker.kinds.formula import Formula
 from scibench_physci.checker.kinds.phrase import Phrase
 from scibench_physci.checker.kinds.probing import Prober
 from scibench_physci.checker.kinds.quantity import Quantity
 from scibench_physci.checker.kinds.reference import Reference
+from scibench_physci.checker.kinds.series import NAME, series_in
 from scibench_physci.checker.notation.amounts import Amount, read_amount
 from scibench_physci.checker.notation.chemistry import read_species
 from scibench_physci.checker.notation.cursor import Cursor
@@ -26,7 +27,6 @@ _Parsed = TypeVar("_Parsed")
 _NAME_OR_ABOUT = re.compile(rf"(?:{NAME} ?[=≈] ?)?(?:≈ ?|(?i:about|approximately) )?")
 _ASKS_SYMBOLS = r"in terms of|expression|symbolic|derive"
 _ASKS_CHEMISTRY = r"formula|element|symbol|compound|molecule|\bions?\b|\bgas\b|species|metal|product"
-_MAX_PARSED = 400  # characters; anything longer is prose
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Reader:
 
     def readings(self, text: str) -> list[Reference[Any]]:
         text = text.removesuffix(".").strip()
-        if len(text) > _MAX_PARSED or (text.lower() == "no" and not self.question.asks(_ASKS_CHEMISTRY)):
+        if text.lower() == "no" and text != "NO" and not self.question.asks(_ASKS_CHEMISTRY):
             return [Phrase(text)]
         if self.question.options and (choice := self._choice(text)):
             return [choice]

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from scibench_core import Context, Score
 from scibench_physci.checker import check
-from scibench_physci.grading.routes import PASS_MARK, QuestionScorer, verdict, warned
+from scibench_physci.grading.routes import PASS_MARK, QuestionScorer
+from scibench_physci.grading.scores import verdict, warned
 from scibench_physci.items import Criterion, Item
 from scibench_physci.judge.judge import Exhibit
 from scibench_physci.structured.published import shares

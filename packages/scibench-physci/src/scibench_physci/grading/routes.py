@@ -4,10 +4,10 @@ import logging
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from scibench_core import Case, Context, HarnessError, Options, Score, Scorer, Submission
+from scibench_core import Case, Context, Execution, HarnessError, Options, Score, Scorer, Submission
 from scibench_physci import programs
+from scibench_physci.grading.scores import detailed, verdict, warned
 from scibench_physci.items import Criterion, Item, QuestionType
 from scibench_physci.judge.judge import Exhibit, Judge
 from scibench_physci.options import PhysciOptions
@@ -15,33 +15,22 @@ from scibench_physci.options import PhysciOptions
 PASS_MARK = 0.8
 
 _SHOWN_OUTPUT = 4_000  # characters
-_JUDGED_OUTPUT = 50_000
+_SURPLUS_OUTPUT = 200_000
 _log = logging.getLogger(__name__)
 
 
-def verdict(passed: bool, reason: str, *, value: float | None = None, failure: str = "wrong", **details: Any) -> Score:
-    """The feedback never depends on the reference."""
-    return Score(
-        value=float(passed) if value is None else value,
-        passed=passed,
-        failure=None if passed else failure,
-        reason=reason,
-        feedback="" if passed else "That answer was not accepted.",
-        details=details,
-    )
-
-
-def warned(score: Score, code: str) -> Score:
-    return score.model_copy(update={"warnings": (*score.warnings, code)})
-
-
-def defect(item: Item) -> tuple[str, str] | None:
+def _defect(item: Item) -> tuple[str, str] | None:
     """What keeps a question from being graded, as a code and an explanation."""
     if not item.answer:
         return "empty_reference", "The question has no reference answer."
     if item.type not in list(QuestionType):
         return "unknown_type", f"The type {item.type!r} is none of {', '.join(QuestionType)}."
     return None
+
+
+def _not_run(execution: Execution) -> Score:
+    said = "The program printed nothing." if execution.ok else f"The program failed: {programs.complaint(execution)}"
+    return verdict(False, said.splitlines()[-1], failure="exec", route="code").model_copy(update={"feedback": said})
 
 
 class QuestionScorer(Scorer[Item]):
@@ -73,7 +62,7 @@ class QuestionScorer(Scorer[Item]):
             response = submission.files[programs.FILENAME].decode(errors="replace")
         if not response.strip():
             return verdict(False, "There is no response.", failure="no_answer", route="empty")
-        if fault := defect(item):
+        if fault := _defect(item):
             return self.defective(*fault)
         if item.type == QuestionType.CODE:
             return self._code(item, response, context)
@@ -96,30 +85,24 @@ class QuestionScorer(Scorer[Item]):
         """What the answer's program printed, against what the reference's did."""
 
     def _code(self, item: Item, response: str, context: Context) -> Score:
-        if item.answer not in self._reference_outputs:
-            self._reference_outputs[item.answer] = programs.run_reference(
-                programs.program_in(item.answer).code, context
-            )
-        expected, program = self._reference_outputs[item.answer], programs.program_in(response)
+        expected, program = self._reference_output(item, context), programs.program_in(response)
         execution = programs.run_answer(program.code, context)
         printed = execution.stdout.strip()
-        if self.counts_output(execution.ok, printed):
-            score = self.output(item, expected, printed[-max(_JUDGED_OUTPUT, len(expected)) :], context)
-            score = score if execution.ok else warned(score, "program_failed")
+        if not self.counts_output(execution.ok, printed):
+            score = _not_run(execution)
+        elif len(printed) > len(expected) + _SURPLUS_OUTPUT:
+            score = verdict(False, "The program printed far more than the reference.", route="code")
         else:
-            said = (
-                "The program printed nothing."
-                if execution.ok
-                else f"The program failed: {programs.complaint(execution)}"
-            )
-            score = verdict(False, said.splitlines()[-1], failure="exec", route="code").model_copy(
-                update={"feedback": said}
-            )
-        outputs = {"output": printed[-_SHOWN_OUTPUT:], "reference_output": expected[-_SHOWN_OUTPUT:]}
-        score = score.model_copy(
-            update={"details": score.details | outputs, "artifacts": {programs.FILENAME: program.code.encode()}}
-        )
+            score = self.output(item, expected, printed, context)
+            score = score if execution.ok else warned(score, "program_failed")
+        score = detailed(score, output=printed[-_SHOWN_OUTPUT:], reference_output=expected[-_SHOWN_OUTPUT:])
+        score = score.model_copy(update={"artifacts": {programs.FILENAME: program.code.encode()}})
         return warned(score, "unclosed_code_block") if program.is_cut_off else score
+
+    def _reference_output(self, item: Item, context: Context) -> str:
+        if item.id not in self._reference_outputs:
+            self._reference_outputs[item.id] = programs.run_reference(programs.program_in(item.answer).code, context)
+        return self._reference_outputs[item.id]
 
     def counts_output(self, ended_well: bool, printed: str) -> bool:
         return ended_well and bool(printed)
@@ -131,23 +114,18 @@ class QuestionScorer(Scorer[Item]):
 
     def by_rubric(self, exhibit: Exhibit, criteria: Sequence[Criterion], context: Context) -> Score:
         evaluations = self.judge.on_rubric(exhibit, criteria, context, "it is marked by a rubric")
-        rows = [
-            evaluation.model_dump() | {"text": criterion.text, "weight": criterion.weight}
-            for criterion, evaluation in zip(criteria, evaluations, strict=True)
-        ]
+        marks = list(zip(criteria, evaluations, strict=True))
+        met = [criterion.weight for criterion, evaluation in marks if evaluation.score]
         # Rounded, or 0.7 + 0.1 would fall short of 0.8.
-        value = round(
-            self.rubric_value(sum(row["weight"] * row["score"] for row in rows), sum(row["weight"] for row in rows)), 9
-        )
-        reason = f"Meets {sum(row['score'] for row in rows)} of {len(rows)} criteria, worth {value:.2f}."
+        value = round(self.rubric_value(sum(met), sum(criterion.weight for criterion in criteria)), 9)
         return verdict(
             value >= PASS_MARK,
-            reason,
+            f"Meets {len(met)} of {len(criteria)} criteria, worth {value:.2f}.",
             value=value,
             failure="rubric",
             route="rubric",
             judge=self.judge.name,
-            evaluations=rows,
+            evaluations=[mark.model_dump() | each.model_dump(include={"text", "weight"}) for each, mark in marks],
         )
 
     def rubric_value(self, earned: float, possible: float) -> float:

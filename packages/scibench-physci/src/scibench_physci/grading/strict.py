@@ -1,12 +1,12 @@
 """Our protocol: rules decide first, and the judge gets only what they cannot."""
 
-from collections import Counter
 from dataclasses import asdict, replace
 
 from scibench_core import Case, Context, Score, Skip
 from scibench_physci.checker import Outcome, Verdict, check
 from scibench_physci.grading.outputs import compare_outputs
-from scibench_physci.grading.routes import QuestionScorer, verdict
+from scibench_physci.grading.routes import QuestionScorer
+from scibench_physci.grading.scores import detailed, verdict
 from scibench_physci.items import Criterion, Item
 from scibench_physci.judge.judge import Exhibit
 from scibench_physci.reasoning import without_reasoning
@@ -28,7 +28,7 @@ class StrictScorer(QuestionScorer):
     def prose(self, item: Item, response: str, context: Context) -> Score:
         exhibit = Exhibit(item.question, item.answer, without_reasoning(response))
         if not exhibit.response:
-            return _only_reasoning()
+            return verdict(False, "There is no answer outside the reasoning.", failure="no_answer", route="empty")
         if item.rubrics:
             return self.by_rubric(exhibit, item.rubrics, context)
         checked = check(item.answer, exhibit.response, question=item.question, tolerance=item.tolerance)
@@ -41,17 +41,11 @@ class StrictScorer(QuestionScorer):
         return self._settle(checked, exhibit, context)
 
     def _settle(self, checked: Verdict, exhibit: Exhibit, context: Context) -> Score:
+        why, answer = checked.reason, checked.answer
         if checked.outcome is Outcome.UNDECIDED:
-            score = self.by_judge(exhibit, context, checked.reason)
-            return score.model_copy(update={"details": score.details | {"undecided_because": checked.reason}})
-        reason = (
-            f"{checked.answer}: {checked.reason}."
-            if checked.answer
-            else f"{checked.reason[0].upper()}{checked.reason[1:]}."
-        )
-        return verdict(
-            checked.is_right, reason, route="checker", extracted_final_answer=checked.answer, reasoning=checked.reason
-        )
+            return detailed(self.by_judge(exhibit, context, why), undecided_because=why)
+        reason = f"{answer}: {why}." if answer else f"{why[0].upper()}{why[1:]}."
+        return verdict(checked.is_right, reason, route="checker", extracted_final_answer=answer, reasoning=why)
 
     def extraction(self, item: Item, response: str, context: Context) -> Score:
         """It passes only if every value is right and no row is surplus."""
@@ -68,43 +62,31 @@ class StrictScorer(QuestionScorer):
         return _by_findings(findings)
 
     def _judged(self, findings: list[Finding], exhibit: Exhibit, context: Context) -> list[Finding]:
-        doubtful = {
-            f"criterion{n}": each
-            for n, each in enumerate((each for each in findings if each.outcome is Outcome.UNDECIDED), 1)
-        }
+        undecided = [each for each in findings if each.outcome is Outcome.UNDECIDED]
+        doubtful = {f"criterion{n}": each for n, each in enumerate(undecided, 1)}
         if not doubtful:
             return findings
         criteria = [
             Criterion(id=name, text=f"The response gives what the reference has at {each.path}: {each.expected}")
             for name, each in doubtful.items()
         ]
-        need = f"{doubtful['criterion1'].path} is {doubtful['criterion1'].given!r}, which may mean the same"
-        rulings = {
-            doubtful[each.criterion]: (Outcome.RIGHT if each.score else Outcome.WRONG, f"judge: {each.reasoning}")
-            for each in self.judge.on_rubric(exhibit, criteria, context, need)
-        }
-        return [
-            replace(each, outcome=rulings[each][0], reason=rulings[each][1]) if each in rulings else each
-            for each in findings
-        ]
-
-
-def _only_reasoning() -> Score:
-    return verdict(False, "There is no answer outside the reasoning.", failure="no_answer", route="empty")
+        first = undecided[0]
+        judged = [each for each in findings if each.outcome is not Outcome.UNDECIDED]
+        for mark in self.judge.on_rubric(exhibit, criteria, context, f"{first.path} is {first.given!r}"):
+            outcome = Outcome.RIGHT if mark.score else Outcome.WRONG
+            judged.append(replace(doubtful[mark.criterion], outcome=outcome, reason=f"judge: {mark.reasoning}"))
+        return judged
 
 
 def _by_findings(findings: list[Finding]) -> Score:
-    counts = Counter(finding.outcome for finding in findings)
-    faults = sorted(
-        (each for each in findings if each.outcome is not Outcome.RIGHT),
-        key=lambda each: each.outcome is not Outcome.WRONG,
-    )
-    reason = f"{counts[Outcome.RIGHT]} of {len(findings)} values are right"
+    by_outcome = {outcome: [each for each in findings if each.outcome is outcome] for outcome in Outcome}
+    right, faults = by_outcome[Outcome.RIGHT], by_outcome[Outcome.WRONG] + by_outcome[Outcome.UNDECIDED]
+    reason = f"{len(right)} of {len(findings)} values are right"
     return verdict(
         not faults,
         f"{reason}; {faults[0].path}: {faults[0].reason}." if faults else f"{reason}.",
-        value=counts[Outcome.RIGHT] / len(findings),
+        value=len(right) / len(findings),
         route="structured",
-        values={outcome.value: counts[outcome] for outcome in Outcome},
-        faults=[asdict(fault) for fault in faults[:_LISTED_FINDINGS]],
+        values={outcome.value: len(group) for outcome, group in by_outcome.items()},
+        findings=[asdict(each) for each in (faults + right)[:_LISTED_FINDINGS]],
     )

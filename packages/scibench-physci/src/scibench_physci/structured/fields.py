@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import lru_cache
+from typing import Any
 
 from scibench_physci.checker import Outcome, Verdict, check
 
@@ -23,26 +24,24 @@ class Key:
     suffix: str
     """From `mass_g` or `energy_kJ_per_mol`. It may be no unit at all."""
 
-    @classmethod
-    def of(cls, key: str) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=4_096)
+    def of(key: str) -> "Key":
         bracketed = _BRACKETED_UNIT.fullmatch(key.strip(" *"))
         words = re.findall(r"[^\W_]+|[-+%]$", bracketed[1] if bracketed else key)
         name = "".join(words)
         suffix = words[-3:] if len(words) > 3 and words[-2] == "per" else words[1:][-1:]
         unit = bracketed[bracketed.lastindex or 0] if bracketed else ""
-        return cls(name.lower() if len(name) > 2 else name, unit, " ".join(suffix).replace("pct", "percent"))
+        return Key(name.lower() if len(name) > 2 else name, unit, " ".join(suffix).replace("pct", "percent"))
 
 
 def compare_values(expected: Any, given: Any, keys: tuple[Key, Key], tolerance: float | None) -> Verdict:
     own, other = _text(expected), _text(given)
-    if keys[0].unit != keys[1].unit and keys[0].unit and keys[1].unit and _NUMBER.fullmatch(other):
+    if keys[1].unit not in ("", keys[0].unit) and _NUMBER.fullmatch(other) and (keys[0].unit or own != other):
         other = f"{other} {keys[1].unit}"
-    if own == other:
-        return Verdict(Outcome.RIGHT, "equal")
-    if (same := _same_literal(own, other)) is not None:
+    same = own == other or _same_literal(own, other)
+    if same is not None:
         return Verdict(Outcome.RIGHT, "equal") if same else Verdict(Outcome.WRONG, f"{other!r} is not {own!r}")
-    if _NUMBER.fullmatch(own) and not keys[0].unit and keys[1].unit and _NUMBER.fullmatch(other):
-        other = f"{other} {keys[1].unit}"
     question = f"Give it in {keys[0].unit or keys[0].suffix}."
     return check(own, other, question=question, tolerance=_TOLERANCE if tolerance is None else tolerance)
 

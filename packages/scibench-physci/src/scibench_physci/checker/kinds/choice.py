@@ -31,9 +31,11 @@ class Choice:
                 found[-1] = Mention(found[-1].start, mention.end, found[-1].value | mention.value)
             else:
                 found.append(mention)
+        taken = {position for mention in found for position in range(mention.start, mention.end)}
         for mention in self._by_text(text):
-            if not any(other.start < mention.end and mention.start < other.end for other in found):
+            if taken.isdisjoint(span := range(mention.start, mention.end)):
                 found.append(mention)
+                taken.update(span)
         return iter(sorted(found, key=lambda mention: mention.start))
 
     def _by_letter(self, text: str) -> Iterator[Mention[frozenset[str]]]:
@@ -49,9 +51,9 @@ class Choice:
         """The option whose text follows a letter, as in `B) neutron`, and where that text ends."""
         start = gap.end() if (gap := _AFTER_LETTER.match(text, position)) else position
         for letter, option in sorted(self.options.items(), key=lambda item: -len(item[1])):
-            if option and (found := _whole_phrase(option).match(text, start)):
-                if _CLAUSE_END.match(text, found.end()) or text[position:start] in (" ", ") "):
-                    return letter, found.end()
+            found = _whole_phrase(option).match(text, start) if option else None
+            if found and (_CLAUSE_END.match(text, found.end()) or text[position:start] in (" ", ") ")):
+                return letter, found.end()
         return None, position
 
     def _by_text(self, text: str) -> Iterator[Mention[frozenset[str]]]:

@@ -7,31 +7,17 @@ from dataclasses import dataclass, field, replace
 
 from scibench_physci.checker.budget import Budget
 from scibench_physci.checker.kinds.closeness import Figure, Target, compare_figures
-from scibench_physci.checker.kinds.reference import Fit, Mention, is_fragment
-from scibench_physci.checker.notation.amounts import Amount, read_amount
-from scibench_physci.checker.notation.cursor import Cursor
-from scibench_physci.checker.notation.numerals import NUMBER_WORD, Numeral
+from scibench_physci.checker.kinds.numbers_in_prose import amounts_in
+from scibench_physci.checker.kinds.reference import Fit, Mention
+from scibench_physci.checker.notation.amounts import Amount
+from scibench_physci.checker.notation.numerals import Numeral
 from scibench_physci.checker.notation.trees import Tree, UndefinedError, evaluate, negative
 from scibench_physci.checker.notation.unit_phrases import Readings
 from scibench_physci.checker.notation.units import ONE, Unit, pint_unit
 from scibench_physci.checker.question import Question
 from scibench_physci.checker.verdict import Verdict, undecided, wrong
 
-_START = re.compile(
-    r"(?<![\w.^])(?<!_\{)(?<!\^\()(?<!\^-)(?<!\^\(-)(?<![A-Za-z]-)"  # not in H2O, v^2 or carbon-14
-    rf"(?:(?:[-+]|(?i:minus|negative) ) ?)?(?:\.?[0-9]|[(√π]|(?:pi\b|sqrt|ln|log|exp|sin|cos|tan|e\^)|{NUMBER_WORD})"
-)
-_NUMBERING = re.compile(r"\b(step|eq|equation|fig|figure|table|part|case|method|section|page)\.? ?$", re.I)
-_PRONOUN = re.compile(
-    r"(?<=\w )(?<!\bis )one\b(?![- ](half|third|quarter|eighth))|[Oo]ne (can|may|might|must|of|gets|finds)"
-)
-_DASH_AS_PUNCTUATION = re.compile(r"(?<=[A-Za-z]{2} )(?<!\bis )- ")
 _SYMBOL = re.compile(r"[^\W\d](?![a-z]{2})")
-_DIRECTION = re.compile(
-    r"\b(?:releas|absorb|evolv|liberat|e[a-z]+thermic|down|(?:to the |to )left|left(?:ward)|below|lo(?:ss|st|se)|decreas"
-    r"|drop|magnitude|opposite|attract|binding|west|south|backward|inward|inverted|virtual|on the gas)"
-)
-_EITHER_SIGN = re.compile(r"(?:^|[=:,({]|\b(?:is|are|and))\s?±$")
 _CHANGE = r"(change|rise|difference|increase|decrease|drop|depression|elevation)"
 _ASKS_CHANGE = rf"(temperature|point) {_CHANGE}\b(?! of \d| by \d)|{_CHANGE} (in|of) (\w+ )?temperature|by how|ΔT"
 _ASKS_DIGITS = r"significant|decimal places?|s\.f\.|sig\.? ?fig"
@@ -54,25 +40,8 @@ class Quantity:
         self.unit = self.amount.unit or (() if self.amount.label else self.question.unit)
 
     def mentions(self, text: str) -> Iterator[Mention[Amount]]:
-        cursor = Cursor(text)
-        while cursor.seek(_START):
-            start = cursor.position
-            amount = read_amount(cursor, commas=self.commas)
-            if not amount:
-                cursor.position += 1
-            elif not _NUMBERING.search(cursor.behind(start)) and not _PRONOUN.match(text, start):
-                yield from self._mentions_of(amount, text, start, cursor.position)
-
-    def _mentions_of(self, amount: Amount, text: str, start: int, end: int) -> Iterator[Mention[Amount]]:
-        fit = self._fit(amount)
-        if _EITHER_SIGN.search(text[max(0, start - 8) : start]):  # ±1 is two values
-            yield Mention(start - 1, start, amount, fit)
-            yield Mention(start, end, replace(amount, tree=negative(amount.tree)), fit)
-        elif is_fragment(text, start, end) or _DASH_AS_PUNCTUATION.match(text, start):
-            yield Mention(start, end, None, fit)
-        else:
-            is_directed = bool(_DIRECTION.search(text, max(0, start - 40), end + 40))
-            yield Mention(start, end, replace(amount, is_directed=is_directed), fit)
+        for span, amount, is_whole in amounts_in(text, commas=self.commas):
+            yield Mention(span.start, span.stop, amount if is_whole else None, self._fit(amount))
 
     def _fit(self, amount: Amount) -> Fit:
         if not amount.unit:

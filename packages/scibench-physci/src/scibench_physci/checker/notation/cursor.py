@@ -4,7 +4,7 @@ import re
 
 from scibench_physci.checker.budget import Budget
 
-_MAX_STEPS = 150_000  # three times what the densest derivation that we read needs
+_MAX_STEPS = 60_000  # a number with a unit takes about 50
 
 
 class Cursor:
