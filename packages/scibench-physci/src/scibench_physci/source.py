@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -31,6 +32,7 @@ from scibench_physci.question_file import read_items
 
 BUNDLED = Path(__file__).parent / "bank"
 
+_PUBLISHED_ID = re.compile(r"physci-\d+")
 _log = logging.getLogger(__name__)
 
 
@@ -44,6 +46,9 @@ class Questions(TaskSource[Item]):
         "base_url": ("PREDICT_LLM_BASE_URL",),
         "api_key": ("PREDICT_LLM_API_KEY",),
     }
+
+    default_provider = "openai"
+    timeout_limits_model_calls = True
 
     _predicted: predictions.Predicted | None = None
 
@@ -78,6 +83,7 @@ class Questions(TaskSource[Item]):
         paths = [self._files / name for name in item.files if self.options.attach_files and not is_remote(name)]
         is_code = item.type == QuestionType.CODE
         tags = {"type": item.type, "category": item.category, "discipline": item.discipline}
+        tags["licence"] = "academic-only" if _PUBLISHED_ID.fullmatch(item.id) else None
         return Task(
             id=item.id,
             prompt=item.question,

@@ -58,7 +58,8 @@ MULTIPLE = _cue(rf"\b(?:twice|double|triple|half|times|plus|(?:half|third|quarte
 CIRCUMSTANCE = _cue(rf"\b(?:at|for|across|with|from|on|in|into|given|using|taking|by|per|through|after){_TO_VALUE}")
 ASSERTION = _cue(
     r"(?:^|[=≈:⇒→]|'s|\b(?:is|are|was|were|be|equals?|has|have|contains?|giv(?:es|ing)|gets?|yield(?:s|ing)"
-    rf"|leav(?:es|ing)|obtain|find|so|thus|therefore|hence|but|(?:\w+ )of|comes (?:out )?to|meant|make that),?){_TO_VALUE}"
+    rf"|leav(?:es|ing)|obtain|find|so|thus|therefore|hence|but|(?:\w+ )of|comes (?:out )?to|meant|make that)"
+    rf",?){_TO_VALUE}"
 )
 CALCULATION = _cue(r"[-+*/×·√].*[=≈] ?$")
 SUBJECT = _cue(
@@ -74,8 +75,9 @@ NEGATION = _cue(
 CONDITION = _cue(r"\b(?:if|unless)\b")
 CHECK = _cue(r"\W*(?:to |as a |sanity )?(?:check|verif|note|for comparison)")
 SUPPOSITION = _cue(
-    r"\b(?:if|suppose|unless|whether|otherwise|might|could|may|would have|naive\w*|mistaken\w*|common \w+ is|wrongly|incorrectly"
-    r"|tempting|(?:many|some|people|students)(?: \w+)? (?:say|think|answer|guess)|claims?|at first|initially)\b"
+    r"\b(?:if|suppose|unless|whether|otherwise|might|could|may|would have|naive\w*|mistaken\w*|common \w+ is"
+    r"|wrongly|incorrectly|tempting|claims?|at first|initially"
+    r"|(?:many|some|people|students)(?: \w+)? (?:say|think|answer|guess))\b"
 )
 SUBORDINATE = _cue(r"\b(?:because|since|where|whereas|while|which|when|assuming|although|compared|check|verify|note)\b")
 CONCLUSION = _cue(

@@ -50,7 +50,7 @@ class QuestionScorer(Scorer[Item]):
         missing = [
             name for name in case.secret.files if not any(path.endswith(name.removeprefix("./")) for path in attached)
         ]
-        if not missing or getattr(context, "grading_saved_work", False):
+        if not missing or context.grading_saved_work:
             return case
         if not self.options.attach_files:
             return replace(case, warnings={"files_withheld": "Asked without its files, as --no-attach-files says."})

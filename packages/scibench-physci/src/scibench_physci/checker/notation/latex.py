@@ -26,7 +26,7 @@ _SIGNS = {
     "circ": "°", "degree": "°", "textdegree": "°", "celsius": "°C", "AA": "Å", "angstrom": "Å", "ohm": "Ω",
     "percent": "%", "ell": "l", "lvert": "|", "rvert": "|", "vert": "|", "langle": "⟨", "rangle": "⟩",
     "quad": " ", "qquad": " ", ",": " ", ";": " ", ":": " ", " ": " ", "!": "", "\\": "\n", "\n": "\n",
-    "(": "", ")": "", "[": " ", "]": " ", "{": "{", "}": "}", "%": "%", "_": "_", "$": "", "&": "&",
+    "(": "", ")": "", "[": " ", "]": " ", "{": "{", "}": "}", "%": "%", "_": "_", "$": "", "*": "*",
 }  # fmt: skip
 _FUNCTION = re.compile(r"(arc)?(sin|cos|tan|cot|sec|csc)h?|exp|ln|log")
 _LAYOUT = re.compile(r"left|right|[bB]igg?[lr]?|(display|text)style|rm|bf|it|[lL]arge")
