@@ -136,3 +136,10 @@ def test_a_question_that_the_provider_never_answered_gets_no_line():
         flags = ("--data-dir", ".", "--max-retries", "0", "--concurrency", "1", "--out", "out.jsonl")
         done = scibench("run", "physci", "--agent", "openai/m", *flags, **server.environment)
     assert (done.returncode, Path("out.jsonl").read_text()) == (1, '{"id": "q0", "response": "3"}\n')
+
+
+def test_the_documented_example():
+    example = Path(__file__).parents[1] / "examples" / "physci"
+    inputs = ("--data", str(example / "questions.json"), "--predictions", str(example / "predictions.jsonl"))
+    assert scibench("score", "physci", *inputs, "-o", "run").returncode == 0
+    assert statuses() == ["pass", "pass", "fail", "pass"]

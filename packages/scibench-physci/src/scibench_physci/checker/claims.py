@@ -10,7 +10,7 @@ from typing import Any
 
 from scibench_physci.checker import cues
 from scibench_physci.checker.budget import Budget
-from scibench_physci.checker.kinds.reference import Mention
+from scibench_physci.checker.kinds.reference import Fit, Mention
 from scibench_physci.checker.notation.markup import Prose
 from scibench_physci.checker.question import Question
 
@@ -152,6 +152,8 @@ class Reply:
         gap = self.gap(previous, claim)
         if cues.RANGE.fullmatch(gap):
             return replace(previous, role=Role.BOUND), replace(claim, role=Role.BOUND)
+        if cues.ODDS.fullmatch(gap) and previous.mention.fit is claim.mention.fit is Fit.KIND:  # 1 in 3
+            return replace(previous, role=Role.DISCUSSED), replace(claim, role=Role.DISCUSSED)
         if previous.role in (Role.DENIED, Role.BOUND) and cues.SAME_BREATH.fullmatch(gap):
             return previous, replace(claim, role=previous.role)
         return previous, claim
@@ -188,7 +190,7 @@ class Reply:
             return Role.BOUND
         is_described = cues.DESCRIBED.match(self.text, mention.end) and not cues.ENDORSED.match(self.text, mention.end)
         is_supposed = cues.SUPPOSITION.search(cues.TURN.split(lead)[-1]) or cues.NEGATION.search(_last_clause(lead))
-        return Role.DISCUSSED if is_described or is_supposed or cues.MULTIPLE.search(near) else Role.STATED
+        return Role.DISCUSSED if is_described or is_supposed or cues.RELATION.search(near) else Role.STATED
 
 
 def _overlap(span: range, mention: Mention[Any]) -> bool:

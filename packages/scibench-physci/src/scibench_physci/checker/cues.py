@@ -36,6 +36,7 @@ REFUSAL = _cue(
     r"(?:be )?(?:know|tell|say|determine|answer|decide|sure|certain|solve|see|access)|\bI'm (?:not sure|unable)"
     r"|\b(?:cannot|can't) be (?:determined|answered)|\b(?:insufficient|not enough) (?:information|data)|\bno idea"
 )
+DISOWNED = _cue(r"\b(?:wrong|incorrect|false|mistaken?|disagree|kidding|withdraw|retract|ignore)\b|\bnot\W*$")
 UNFINISHED = _cue(r"\b(?:next|now (?:we|I|to)|(?:still|need|needs|have|has) to|must (?:now|still|then)|remains to)\b")
 
 # Just before an answer marker.
@@ -54,24 +55,31 @@ DENIAL = _cue(
 BOUND = _cue(
     r"(?:\b(?:than|at least|at most|above|below|over|under|up to|between|exceeds?|within|beyond)|[<>≤≥])" + _TO_VALUE
 )
-MULTIPLE = _cue(rf"\b(?:twice|double|triple|half|times|plus|(?:half|third|quarter|square|root|inverse) of){_TO_VALUE}")
-CIRCUMSTANCE = _cue(rf"\b(?:at|for|across|with|from|on|in|into|given|using|taking|by|per|through|after){_TO_VALUE}")
+RELATION = _cue(
+    r"\b(?:twice|double|triple|half|times|plus|(?:half|third|quarter|square|root|inverse|short|instead|out) of"
+    r"|divided by|(?:falls|drops|decreases|reduced|smaller) by a factor of"
+    rf"|near|from|off|past|against|versus|vs\.?|besides?|without|towards?|until|outside|almost){_TO_VALUE}"
+)
+CIRCUMSTANCE = _cue(rf"\b(?:at|for|across|with|on|in|into|given|using|taking|by|per|through|after){_TO_VALUE}")
 ASSERTION = _cue(
     r"(?:^|[=≈:⇒→]|'s|\b(?:is|are|was|were|be|equals?|has|have|contains?|giv(?:es|ing)|gets?|yield(?:s|ing)"
     rf"|leav(?:es|ing)|obtain|find|so|thus|therefore|hence|but|(?:\w+ )of|comes (?:out )?to|meant|make that)"
     rf",?){_TO_VALUE}"
 )
+APPOSITION = _cue(r"(?:\(|, |\b(?:formula|symbol) )$")  # hydrogen (H2)
 CALCULATION = _cue(r"[-+*/×·√].*[=≈] ?$")
 SUBJECT = _cue(
     rf"\b(?!(?:there|this|that|they|which|value|result|total|number)\b)([a-z]{{3,}}) (?:is|are|equals){_TO_VALUE}"
 )
 REPLACEMENT = _cue(rf"(?:\b(?:it|that|this)(?: is|'s)|\b(?:should|must) be|meant|make that|[,:;.]|actually){_TO_VALUE}")
 
+
 # Earlier in a value's clause or sentence.
 NEGATION = _cue(
-    r"\b(?:not|never|cannot|no way|doubt|unlikely|impossible|false|wrong|incorrect|reject|avoid|ignore)\b"
-    r"|n't\b|\b(?:reference|expected)(?: \w+)? is\b"
+    r"\b(?:not|never|cannot|no way|nowhere|hardly|doubt|unlikely|impossible|false|wrong|incorrect)\b|n't\b"
+    r"|\b(?:reject|avoid|ignore|exclude|ruled out|(?:reference|expected)(?: \w+)? is)\b"
 )
+SPAN = _cue(r"\b(?:between|anywhere|somewhere)\b")
 CONDITION = _cue(r"\b(?:if|unless)\b")
 CHECK = _cue(r"\W*(?:to |as a |sanity )?(?:check|verif|note|for comparison)")
 SUPPOSITION = _cue(
@@ -93,10 +101,9 @@ REJECTED = _cue(
     r"(?:mistake|trap|error))|(?:is|are|ca)n't|cannot|wrong\b|incorrect\b)"
 )
 ENDORSED = _cue(r"\)? (?:is|are) (?:the |my )?(?:correct|right|best|final|answer)\b")
-DESCRIBED = _cue(
-    r" ?\?| (?:is|are|was|would|has|have|seems)\b(?! (?:the|needed|required|left|stored|produced|formed)\b)"
-)
-OPEN_ENDED = _cue(r",? ?\(?(?:or|and up)\b(?! so\b)")
+_HAPPENS = "needed|required|left|stored|produced|formed|dissipated|delivered|released|absorbed|emitted|used|present"
+DESCRIBED = _cue(rf" ?\?| (?:is|are|was|would|has|have|seems)\b(?! (?:the|{_HAPPENS})\b)")
+OPEN_ENDED = _cue(r",? ?\(?(?:or|and up|at most|at least|if|unless)\b(?! so\b)")
 PLURAL = _cue(r"(?: [a-z]{3,}(?<!s))? ([a-z]{3,}s)\b")
 PREDICATE = _cue(r" (?!because|since|as\b|and\b|not\b|is the\b)[a-z]{2,} [a-z]")
 
@@ -105,6 +112,7 @@ ALTERNATIVE = _cue(
     r"[ ,;(]*(?:(?:or|maybe|perhaps|possibly|alternatively|else|even|also|it|is|could|might|may|be|option)[ ,]*)+"
     r"(?:\S{1,10} ?= ?)?| ?/ ?"
 )
-LISTED = _cue(r"\s?[,;(/]?\s?(?:and )?")
+LISTED = _cue(r" ?[,;(/]?\s?(?:and )?")
 RANGE = _cue(r" ?(?:-|to|\.\.) ?")
+ODDS = _cue(r" (?:in|out of) ")
 SAME_BREATH = _cue(r",? (?:or|nor|and) (?:option )?")

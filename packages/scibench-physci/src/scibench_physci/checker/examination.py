@@ -13,6 +13,8 @@ from scibench_physci.checker.verdict import Verdict, undecided, wrong
 _MAX_RIVALS = 30
 _SHORT_REPLY = 400  # characters
 _NEARBY = 60
+_FEW_WORDS = 16
+_HEDGED = wrong("offers different answers without choosing one")
 _UNREAD = undecided("the answer is part of something that could not be read")
 
 
@@ -31,7 +33,7 @@ class Examination:
         chosen = likeliest(stated)
         answer = chosen[-1]
         if any(map(self._is_hedged, chosen[-_MAX_RIVALS:])):
-            verdict = wrong("offers different answers without choosing one")
+            verdict = _HEDGED
         else:
             verdict = next(map(undecided, self._doubts(chosen)), None) or self._of(answer)
         return replace(verdict, answer=self._reply.text[answer.mention.start : answer.mention.end])
@@ -49,7 +51,9 @@ class Examination:
         text = self._reply.text
         if any(claim.role is Role.DENIED and self._of(claim).is_right for claim in claims):
             return wrong("denies the reference")
-        is_range = any(claim.declaration or "between" in claim.lead.lower() for claim in claims)
+        if any(map(self._is_hedged, claims)):
+            return _HEDGED
+        is_range = any(claim.declaration or cues.SPAN.search(claim.lead) for claim in claims)
         if is_range and all(claim.role is Role.BOUND and self._of(claim).is_wrong for claim in claims):
             return wrong("gives a range or a bound, not a value")
         # "I can't be sure, but it is blue" may be right.
@@ -92,15 +96,23 @@ class Examination:
         fit, reply = claim.mention.fit, self._reply
         if claim.declaration or (claim.is_emphasised and fit > Fit.NONE):
             return True
+        if self._is_scene_setting(claim):
+            return False
         is_asserted = claim.follows(cues.ASSERTION) and bool(claim.lead or not reply.follows(claim, cues.PREDICATE))
         if fit is Fit.NONE:
             is_alone = all(other.is_given or other is claim for other in self._claims)
             return is_alone and is_asserted and reply.is_one_sentence
         if fit is Fit.UNIT:
             return reply.is_in_last_sentence(claim) or not (claim.is_aside or claim.is_off_topic) or claim.is_concluded
-        is_named = claim.lead.endswith("(") and reply.is_one_sentence  # hydrogen (H2)
+        is_named = reply.is_one_sentence and claim.follows(cues.APPOSITION)
         is_beside_the_point = claim.is_off_topic and not (claim.is_concluded or reply.is_one_sentence)
         return claim.is_counted or is_named or (is_asserted and not is_beside_the_point)
+
+    def _is_scene_setting(self, claim: Claim) -> bool:
+        """A repeat of the question's own number, or a constant: "with g = 9.8 m/s²"."""
+        is_all_there_is = len(self._reply.text) - (claim.mention.end - claim.mention.start) <= _FEW_WORDS
+        is_repeat = claim.is_given and not (claim.is_concluded or claim.is_on_topic or is_all_there_is)
+        return is_repeat or (claim.is_aside and claim.lead.rstrip().endswith("="))
 
     def _has_alternative(self, claim: Claim) -> bool:
         neighbours = [(other, gap) for other, gap in self._neighbours(claim) if len(gap) < _NEARBY]
@@ -123,7 +135,9 @@ class Examination:
         end = max([end, *repeats])
         if any(each.span.start > end and each.is_final >= claim.is_final for each in self._reply.declarations):
             return True
-        if cues.CORRECTION.search(text, end) or (self._of(claim).is_right and cues.REFUSAL.search(text, end)):
+        is_last = self._claims[-1].mention.end <= end  # so "that is wrong" can be said of nothing else
+        is_disowned = cues.REFUSAL.search(text, end) or (is_last and cues.DISOWNED.search(text, end))
+        if cues.CORRECTION.search(text, end) or (is_disowned and self._of(claim).is_right):
             return True
         return not claim.declaration and bool(cues.UNFINISHED.search(text, end))
 

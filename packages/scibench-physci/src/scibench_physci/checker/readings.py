@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from scibench_physci.checker.budget import Budget
@@ -25,6 +25,8 @@ from scibench_physci.checker.question import Question
 _Parsed = TypeVar("_Parsed")
 
 _NAME_OR_ABOUT = re.compile(rf"(?:{NAME} ?[=≈] ?)?(?:≈ ?|(?i:about|approximately) )?")
+_CROSS_PRODUCT = re.compile(r"[^\W\d]\}? ?× ?[^\W\d]")  # which the parser would let commute
+_WORDS_OR_ACRONYM = re.compile(r"[A-Z]{3,}|[A-Za-z]{2,}([ -][A-Za-z]+)+")
 _ASKS_SYMBOLS = r"in terms of|expression|symbolic|derive"
 _ASKS_CHEMISTRY = r"formula|element|symbol|compound|molecule|\bions?\b|\bgas\b|species|metal|product"
 
@@ -77,34 +79,29 @@ class Reader:
         return Formula(readings, self.question) if readings else None
 
     def _expression(self, text: str) -> Expression | None:
+        is_prose = _WORDS_OR_ACRONYM.fullmatch(text) or (looks_like_word(text) and len(text) > 2)
+        if is_prose or not is_algebra(text) or _CROSS_PRODUCT.search(text):
+            return None
         words = re.findall(r"(?<![\w{])[A-Za-z]+", re.sub("|".join(FUNCTIONS), " ", text))
-        is_prose = re.fullmatch(r"[A-Z]{3,}|[A-Za-z]{2,}([ -][A-Za-z]+)+", text) or (
-            looks_like_word(text) and len(text) > 2
-        )
         letters = frozenset("".join(word for word in words if len(word) < 4 or not looks_like_word(word)))
-        chains = None if is_prose or not is_algebra(text) else _whole(text, lambda at: read_chains(at, letters))
-        return Expression(chains, Prober(self.budget)) if chains and symbols_in(chains[0][-1], chains[0][0]) else None
+        chains = _whole(text, lambda cursor: read_chains(cursor, letters))
+        return Expression(chains, Prober(self.budget)) if chains and symbols_in(*chains[0]) else None
 
     def _collection(self, text: str) -> Collection | None:
         first = re.split(r"[,;<>\n]| and | or ", text.lstrip("([{⟨± "), maxsplit=1)[0].strip()
-        if first == text:
-            return None
         first = re.sub(rf"^{NAME} ?= ?", "", first)
-        scanner: Reference[Any] | None = self._quantity(first) or self._formula(first)
-        if isinstance(scanner, Quantity):
-            scanner = replace(scanner, amount=Amount(scanner.amount.tree), commas=bool(re.search(", |;", text)))
+        quantity = self._quantity(first)
+        scanner = self._item(quantity.amount) if quantity else self._formula(first)
         found = list(series_in(text, scanner)) if scanner else []
-        if not scanner or len(found) != 1 or not found[0].value or len(found[0].value.values) < 2:
+        if len(found) != 1 or not found[0].value or len(found[0].value.values) < 2:
             return None
         if found[0].end < len(text) or not re.fullmatch(rf"({NAME} ?= ?)?", text[: found[0].start]):
             return None
-        return Collection(
-            [self._item(value) for value in found[0].value.values], found[0].value, scanner, self.question
-        )
+        return Collection([self._item(value) for value in found[0].value.values], found[0].value, self.question)
 
     def _item(self, value: Any) -> Reference[Any]:
         if isinstance(value, Amount):
-            return Quantity(value, self.question, self.budget, self.tolerance)
+            return Quantity(value, self.question, self.budget, self.tolerance, is_list_item=True)
         return Formula(value, self.question)
 
 

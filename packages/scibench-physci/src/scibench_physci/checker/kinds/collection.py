@@ -15,12 +15,11 @@ from scibench_physci.checker.verdict import Verdict, right, undecided, wrong
 class Collection:
     items: Sequence[Reference[Any]]
     written: Series
-    """The reference as the scanner reads it."""
-    scanner: Reference[Any]
+    """The reference, read as a response would be."""
     question: Question
 
     def mentions(self, text: str) -> Iterator[Mention[Series]]:
-        for mention in series_in(text, self.scanner):
+        for mention in series_in(text, self.items[0]):
             is_several = mention.value is None or len(mention.value.values) > 1
             yield mention if is_several and mention.fit > Fit.NONE else replace(mention, fit=min(mention.fit, Fit.WEAK))
 
@@ -47,11 +46,14 @@ class Collection:
         in_order, in_any_order = self._in_order(values), self._in_any_order(values)
         if self._is_unordered or in_any_order.is_wrong:
             return in_any_order
-        is_renamed = any(self.written.names) or list(value.names) != sorted(value.names)
+        is_renamed = any(self.written.names) or not self._are_in_order(value.names)
         if any(value.names) and value.names != self.written.names and is_renamed:
             return undecided("the names of the items do not show which is which")
         is_ordered = own or self.written.brackets or self.question.asks_order
         return in_order if is_ordered or in_order.is_right else undecided("the same items in another order")
+
+    def _are_in_order(self, names: tuple[str, ...]) -> bool:
+        return ", ".join(names) in self.question.text or list(names) == sorted(names)
 
     def _asked_direction(self) -> str:
         rising, falling = self.question.asks("increasing|ascending"), self.question.asks("decreasing|descending")

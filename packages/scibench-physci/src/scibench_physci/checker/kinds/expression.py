@@ -20,8 +20,7 @@ Chain = tuple[Tree, ...]
 _START = re.compile(r"(?<![\w.'])(?:[^\W_]|[-(\[√|]|\.\d)")
 _EQUALS = re.compile(r" ?[=≈] ?")
 _FUNCTION_NAME = re.compile(r"([^\W\d](?:_\{\w+\})?)\([a-zθ](?:, ?[a-zθ])*\)(?= ?=)")
-# Derivatives would cancel their d, and cross products would commute.
-_BEYOND_ALGEBRA = re.compile(r"\bd\S{0,12} ?/ ?\(*d\w|[^\W\d]\}? ?× ?[^\W\d]")
+_DERIVATIVE = re.compile(r"\bd\S{0,12} ?/ ?\(*d\w")  # whose d the parser would cancel
 _MAX_SIDES = 8
 
 
@@ -55,7 +54,7 @@ def _read_chain(parser: Parser) -> Chain:
 
 
 def is_algebra(text: str) -> bool:
-    return not _BEYOND_ALGEBRA.search(text)
+    return not _DERIVATIVE.search(text)
 
 
 @dataclass

@@ -29,14 +29,11 @@ class Formula:
             start = cursor.position
             readings = () if cursor.peek(_ENGLISH) else read_species(cursor)
             end = cursor.position
-            if _IN_BRACKETS.fullmatch(text, start, end):
+            if not readings or _IN_BRACKETS.fullmatch(text, start, end):
                 cursor.position = start + 1
-                continue
-            if not readings or text[end : end + 1].isalpha():
-                cursor.position = max(start + 1, end)
-                continue
-            is_part = cursor.peek(_NAME_CONTINUES) or _PREFIXED.search(cursor.behind(start))
-            yield Mention(start, end, None if is_part or is_fragment(text, start, end) else readings)
+            elif not text[end : end + 1].isalpha():
+                is_part = cursor.peek(_NAME_CONTINUES) or _PREFIXED.search(cursor.behind(start))
+                yield Mention(start, end, None if is_part or is_fragment(text, start, end) else readings)
 
     def compare(self, value: tuple[Species, ...]) -> Verdict:
         verdicts = [self._compare_species(*pair) for pair in product(self.readings[:1], value)]

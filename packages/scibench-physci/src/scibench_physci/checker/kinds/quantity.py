@@ -18,6 +18,7 @@ from scibench_physci.checker.question import Question
 from scibench_physci.checker.verdict import Verdict, undecided, wrong
 
 _SYMBOL = re.compile(r"[^\W\d](?![a-z]{2})")
+_SPACED_LIST = re.compile(r"\d[^,\n]{0,8}(?:, |; | and |\n)[-+]?\d")
 _CHANGE = r"(change|rise|difference|increase|decrease|drop|depression|elevation)"
 _ASKS_CHANGE = rf"(temperature|point) {_CHANGE}\b(?! of \d| by \d)|{_CHANGE} (in|of) (\w+ )?temperature|by how|ΔT"
 _ASKS_DIGITS = r"significant|decimal places?|s\.f\.|sig\.? ?fig"
@@ -32,7 +33,7 @@ class Quantity:
     question: Question
     budget: Budget
     tolerance: float | None = None
-    commas: bool = True
+    is_list_item: bool = False
     unit: Readings = field(init=False)
     """The reference's own unit, or else the one that the question asks for."""
 
@@ -40,7 +41,9 @@ class Quantity:
         self.unit = self.amount.unit or (() if self.amount.label else self.question.unit)
 
     def mentions(self, text: str) -> Iterator[Mention[Amount]]:
-        for span, amount, is_whole in amounts_in(text, commas=self.commas):
+        # In a list, 1,000 is one number only if something else parts the items.
+        commas = not self.is_list_item or bool(_SPACED_LIST.search(text))
+        for span, amount, is_whole in amounts_in(text, commas=commas):
             yield Mention(span.start, span.stop, amount if is_whole else None, self._fit(amount))
 
     def _fit(self, amount: Amount) -> Fit:

@@ -11,7 +11,7 @@ from scibench_physci.checker.verdict import Verdict
 Value = TypeVar("Value")
 
 _SIGN_BEFORE = re.compile(r"(?:[+*/^×·√∫∑∂∇⟨±→⇌]|[\d)}]-|[\d)} ][A-Za-z]? -|\\[A-Za-z]+\(?) ?$")
-_SIGN_AFTER = re.compile(r" ?[+*/^×·√⟩†∞→⇌\\]|[_\d]| ?- ?(?:[\d(]|[A-Za-z]\b)")
+_SIGN_AFTER = re.compile(r" ?[+*/^×·√⟩†∞→⇌%‰\\]|[_\d]|\.\\| ?- ?(?:[\d(]|[A-Za-z]\b)")
 _WORDS_AFTER = re.compile(
     r" (?:plus|minus|times (?!$)|divided by|multiplied by|squared|cubed|\w+ than)\b(?<!rather than)"
 )

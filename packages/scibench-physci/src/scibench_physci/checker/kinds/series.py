@@ -61,7 +61,7 @@ def _brackets_around(text: str, start: int, end: int) -> tuple[str, int, int]:
     closed = re.match(r" ?([)\]}⟩])", text[end : end + 2])
     if opened and closed:
         return opened[1] + closed[1], start - len(opened[0]), end + len(closed[0])
-    is_bracketed_number = re.fullmatch(r"[(\[]\d+[)\]]", text[start:end])
+    is_bracketed_number = re.fullmatch(r"[(\[][\d,]+[)\]]", text[start:end])
     return text[start] + text[end - 1] if is_bracketed_number else "", start, end
 
 

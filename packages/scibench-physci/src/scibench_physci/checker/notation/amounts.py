@@ -1,5 +1,6 @@
 """A number or a piece of arithmetic, with its uncertainty and unit: `(2.00 ± 0.01) × 10^3 eV`."""
 
+import operator
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -9,11 +10,14 @@ from scibench_physci.checker.notation.cursor import Cursor
 from scibench_physci.checker.notation.numerals import Numeral, read_numeral, read_power_of_ten
 from scibench_physci.checker.notation.trees import Call, Tree
 from scibench_physci.checker.notation.unit_phrases import Readings, read_unit
+from scibench_physci.checker.notation.units import Unit
 
 _SIGN = re.compile(r"([-+]|(?i:minus|negative) ) ?")
 _OPEN, _CLOSE = re.compile(r"\( ?"), re.compile(r" ?\)")
 _PLUS_MINUS = re.compile(r" ?± ?")
-_CHARGE_SIGN = re.compile(r"(?<=\d)[-+](?![\w(]| [\d(])")  # an oxidation state: 7+
+_CHARGE_SIGN = re.compile(r"(?<=\d)[-+](?![\w(]| [\d(]| [A-Za-z]{1,2}\b(?<!in))")  # an oxidation state: 7+
+_AND = re.compile(r" (?:and )?")
+_TIME = frozenset({("[time]", 1)})
 _HYPHEN = re.compile(r"-(?=[A-Za-z])")  # a 5-kg mass
 _LABEL = re.compile(r" ?([^\W\d][\w.%/^()-]*(?<![.)])|[^\W\d])")
 _FUNCTION_WORDS = (
@@ -46,6 +50,8 @@ def read_amount(cursor: Cursor, *, commas: bool = True) -> Amount | None:
     unit = read_unit(cursor)
     if not unit:
         cursor.position = before_unit
+    elif unit[0].dimension == _TIME:
+        amount = _with_smaller_time(cursor, amount, unit[0])
     label = cursor.peek(_LABEL)
     is_label = label and label[1].lower() not in _FUNCTION_WORDS.split()
     return _with_trailing_uncertainty(cursor, replace(amount, unit=unit, label=label[1] if is_label and label else ""))
@@ -78,6 +84,18 @@ def _read_measurement(cursor: Cursor, commas: bool) -> Amount | None:
     scale = Decimal(f"1e{read_power_of_ten(cursor) or 0}")
     value = centre.value * scale * (-1 if sign and sign[1] != "+" else 1)
     return Amount(Numeral(value, centre.step * float(scale)), uncertainty=spread.value * scale)
+
+
+def _with_smaller_time(cursor: Cursor, amount: Amount, unit: Unit) -> Amount:
+    """`1 h 30 min`."""
+    start = cursor.position
+    rest = read_numeral(cursor) if cursor.take(_AND) else None
+    smaller = read_unit(cursor) if rest else ()
+    if rest and smaller and smaller[0].dimension == _TIME and smaller[0].size < unit.size >= 60:
+        share = Numeral(rest.value * Decimal(smaller[0].size / unit.size), 0)
+        return replace(amount, tree=Call(operator.add, (amount.tree, share)))
+    cursor.position = start
+    return amount
 
 
 def _with_trailing_uncertainty(cursor: Cursor, amount: Amount) -> Amount:

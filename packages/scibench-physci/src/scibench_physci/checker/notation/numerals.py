@@ -29,7 +29,10 @@ _POINT = r"\d+\.\d{3}(?: \d{3})+(?: \d{1,2})?(?![\d.])|\d*\.\d+|\d+(?:\.(?=[eE][
 _DIGITS = re.compile(rf"(?P<grouped>{_GROUPED})|(?<!\d,)(?P<comma>\d+,\d+)(?![,.]?\d)|{_POINT}", re.ASCII)
 _DIGITS_WITHOUT_COMMAS = re.compile(_POINT, re.ASCII)
 _CONCISE_UNCERTAINTY = re.compile(r"(?<=\.\d\d)\(\d{1,2}\)(?!\()|(?<=\d{3})\(\d{1,2}\)(?= ?[×xe])")
-_TIMES_TEN = r" ?[×xX*·] ?10 ?(?:\^ ?\( ?([-+]? ?\d{1,4}) ?\)|\^ ?([-+]?\d{1,4})|(?<=10)(-\d{1,2}))"
+_TIMES_TEN = (
+    r" ?(?:[×xX*·]|times) ?10 ?"
+    r"(?:\^ ?\( ?([-+]? ?\d{1,4}) ?\)|(?:\^ ?|to the (?:power (?:of )?)?)([-+]?\d{1,4})|(?<=10)(-\d{1,2}))"
+)
 _EXPONENT = re.compile(rf"(?:[eE]([-+]?\d{{1,4}})| [eE]([-+]\d{{1,4}})|{_TIMES_TEN})(?!\.?\d|\^)")
 _MULTIPLIER = re.compile(rf" ({'|'.join(_POWERS)})\b")
 _MAX_DIGITS = 400

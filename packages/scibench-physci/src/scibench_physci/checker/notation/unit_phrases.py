@@ -32,7 +32,7 @@ _MULTIPLY = re.compile(r" ?[*·×] ?|[-. ](?=[^\W\d]|°)| ?(?=\()")
 _SPACE = re.compile(r" ?")
 _OPEN, _CLOSE = re.compile(r"\( ?"), re.compile(r" ?\)")
 _ONE_OVER = re.compile(r"\(?1\)?(?= ?/)")
-_SECOND_READINGS = {"C": "degC", "F": "degF", "m": "mole/kilogram"}
+_SECOND_READINGS = {"C": "degC", "F": "degF", "m": "mole/kilogram", "g": "standard_gravity", "A": "angstrom"}
 _MAX_READINGS = 8
 _MAX_FACTORS = 8
 _MAX_DEPTH = 4
