@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 from scibench_core import Run
 from scibench_core.testing import ChatServer, HttpResponse
+from scibench_physci.checker import check
 
 YES = '{"extracted_final_answer": "EtOH", "reasoning": "The same solvent.", "correct": "yes"}'
 SCORE = ("score", "physci", "--predictions", "p.jsonl", "--data-dir", ".", "--out", "metrics.json", "-o", "run")
@@ -143,3 +145,18 @@ def test_the_documented_example():
     inputs = ("--data", str(example / "questions.json"), "--predictions", str(example / "predictions.jsonl"))
     assert scibench("score", "physci", *inputs, "-o", "run").returncode == 0
     assert statuses() == ["pass", "pass", "fail", "pass"]
+
+
+def test_the_manuals_table_of_comparisons_is_true():
+    manual = (Path(__file__).parents[1] / "docs" / "physci-checker.md").read_text(encoding="utf-8")
+    rows = [
+        [re.findall("`(.+?)`", cell) for cell in line.split("|")[1:-1]]
+        for line in manual.splitlines()
+        if line.startswith("| `")
+    ]
+    assert len(rows) == 10
+    for (reference,), *columns in rows:
+        for outcome, responses in zip(("right", "wrong", "undecided"), columns, strict=True):
+            assert [check(reference, response).outcome for response in responses] == [outcome] * len(responses), (
+                reference
+            )

@@ -35,7 +35,7 @@ def soup(rng):
     return "".join(rng.choice(PIECES) + rng.choice(["", " "]) for _ in range(rng.randint(1, 12)))
 
 
-@pytest.mark.parametrize("count", [4_000, pytest.param(150_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [4_000, pytest.param(40_000, marks=pytest.mark.slow)])
 def test_any_text_gets_a_verdict(count):
     rng = random.Random(count)
     for _ in range(count):

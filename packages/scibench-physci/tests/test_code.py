@@ -68,6 +68,12 @@ def test_a_crash_after_the_right_output_passes_only_when_published(run):
     assert (score.passed, score.warnings) == (True, ("program_failed",))
 
 
+def test_a_reference_that_is_not_repeatable_fails_no_answer(run):
+    assert not run("strict", "print(0.25)", "print(7.5)").passed
+    with pytest.raises(Skip, match="something else each time"):
+        run("strict", "import random; print(random.random())", "print(7.5)")
+
+
 def test_an_endless_program_is_stopped(run):
     assert "limit on time" in run("strict", "print(2)", "while True: pass", timeout_s=1.5).reason
 
@@ -121,6 +127,7 @@ def test_with_a_rubric_the_judge_sees_outputs_and_no_source(run):
         ("123456789", "123456788", "wrong"),
         ("1\n2\n3", "1\n2", "wrong"),
         ("1.0\n2.0", "-1.0\n2.0", "wrong"),
+        ("1.0", "1.02", "undecided"),
         ("3.5", "nan", "undecided"),
         ("1.0 1e-17", "1.0 -3e-16", "undecided"),
         ("E = 1.5\nF = 2.5", "F = 1.5\nE = 2.5", "undecided"),

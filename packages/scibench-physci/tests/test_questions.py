@@ -139,6 +139,16 @@ def test_check_passes_offline_on_everything_without_a_rubric():
     assert results["chemistry-balance-redox"].details["output"] == "2 16 2 2 8 5"
 
 
+def test_under_published_too_each_reference_gets_full_marks_where_no_judge_or_sandbox_is_needed():
+    ids = [case.task.id for case in cases() if not case.secret.rubrics and case.secret.type != "code-generation"]
+    results = scibench_core.run("physci", "reference", cases=ids, protocol="published").results()
+    assert [result.score for result in results] == [1] * 48
+
+
+def test_a_question_without_text_is_flagged(question_file):
+    assert list(cases(question_file({"question": None, "answer": "3"}))[0].warnings) == ["empty_question"]
+
+
 def test_bundled_numbers_pass_in_a_sentence_and_fail_a_fifth_off(grade):
     numeric = [case.secret for case in cases() if case.secret.tolerance and case.secret.type != "code-generation"]
     for item in numeric:

@@ -63,6 +63,8 @@ def test_strict_accepts_the_same_content_in_any_form(extract, answer, response):
         (TABLE, "sample,mass (g),phase\nS1,1.25,solid", 0.5),
         (TABLE, TABLE + "S1,9.99,solid", 6 / 9),
         (TABLE, TABLE + "S1,1.25,solid", 6 / 9),
+        ("x,x\n1,2", "x,x\n3,2", 0.5),
+        ("id,x\nS1,2", "id,x\nS1,2,or 3", 0.5),
         ('{"year": 2019, "gas": "CO"}', '{"year": 2020, "gas": "Co"}', 0),
         ('{"T": 300, "t": 5}', '{"t": 300, "T": 5}', 0),
         ('{"h": 6.626e-34}', '{"h": 1.055e-34}', 0),
@@ -77,6 +79,7 @@ def test_strict_fails_any_wrong_missing_or_surplus_value(extract, answer, respon
     ("answer", "response"),
     [
         ('{"solvent": "ethanol", "n": 1}', '{"solvent": "EtOH", "n": 1}'),
+        ('{"range": "2 - 3"}', '{"range": "1 - 2"}'),
         ('{"position": [1, 2, 3]}', '{"position": [3, 2, 1]}'),
         ('{"n": 1, "temperature": 300}', '{"n": 1, "temp": 300}'),
     ],

@@ -36,9 +36,9 @@ def program_in(reply: str) -> Program:
     return Program((complete or blocks)[-1].code, is_cut_off=not blocks[-1].closed)
 
 
-def run_reference(code: str, context: Context) -> str:
+def run_reference(answer: str, context: Context) -> str:
     """What the reference prints. Without that there is nothing to compare with, and so no verdict."""
-    execution = _execute(code, context)
+    execution = _execute(program_in(answer).code, context)
     if missing := _missing_module(execution):
         raise _not_installed(missing)
     if not execution.ok or not execution.stdout.strip():

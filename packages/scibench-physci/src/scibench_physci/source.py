@@ -76,6 +76,7 @@ class Questions(TaskSource[Item]):
                 digest=digest(item),
                 reference=Submission(text=item.answer),
                 protocol=item.protocol,
+                warnings={} if item.question else {"empty_question": "The question has no text."},
             )
 
     def _task(self, item: Item) -> Task:

@@ -27,6 +27,7 @@ _Parsed = TypeVar("_Parsed")
 _NAME_OR_ABOUT = re.compile(rf"(?:{NAME} ?[=≈] ?)?(?:≈ ?|(?i:about|approximately) )?")
 _CROSS_PRODUCT = re.compile(r"[^\W\d]\}? ?× ?[^\W\d]")  # which the parser would let commute
 _WORDS_OR_ACRONYM = re.compile(r"[A-Z]{3,}|[A-Za-z]{2,}([ -][A-Za-z]+)+")
+_RANGE = re.compile(r"-?[\d.]+ - [\d.]+")  # not a subtraction
 _ASKS_SYMBOLS = r"in terms of|expression|symbolic|derive"
 _ASKS_CHEMISTRY = r"formula|element|symbol|compound|molecule|\bions?\b|\bgas\b|species|metal|product"
 
@@ -62,7 +63,7 @@ class Reader:
     def _quantity(self, text: str) -> Quantity | None:
         cursor = Cursor(text)
         cursor.take(_NAME_OR_ABOUT)
-        amount = read_amount(cursor)
+        amount = None if cursor.peek(_RANGE) else read_amount(cursor)
         if not amount or text[cursor.position :].strip() != amount.label or not self._is_number(amount):
             return None
         is_algebra_instead = amount.label and (len(amount.label) < 3 or not text[cursor.position].isspace())

@@ -1,5 +1,6 @@
 """Compares what two programs printed."""
 
+import math
 import re
 
 from scibench_physci.checker import Outcome, Verdict, check
@@ -8,6 +9,7 @@ _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _ROUNDOFF = 1e-12  # of the largest number printed: 1e-17 beside 1.0 is zero
 _TOLERANCE = 1e-6  # sound methods differ in the last of the sixteen digits that Python prints
+_ROUNDED = 0.001  # Python prints an exact value as 1.0, so few digits need not mean a rough one
 _MAX_DIFFERENCES = 2_000
 _OTHER_LAYOUT = Verdict(Outcome.UNDECIDED, "the outputs are laid out differently")
 
@@ -34,6 +36,8 @@ def _compare_numbers(own: list[str], other: list[str], tolerance: float | None) 
         verdict = check(first, second, tolerance=tolerance)
         if verdict.is_wrong and max(abs(float(first)), abs(float(second))) < zero:
             verdict = Verdict(Outcome.UNDECIDED, f"{second} and {first} may both be round-off")
+        if verdict.is_right and not math.isclose(float(first), float(second), rel_tol=max(tolerance or 0, _ROUNDED)):
+            verdict = Verdict(Outcome.UNDECIDED, f"{second} is {first} only if one of them was rounded")
         if verdict.is_wrong:
             return verdict
         doubt = doubt if verdict.is_right else verdict

@@ -4,11 +4,12 @@ import logging
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from scibench_core import Case, Context, Execution, HarnessError, Options, Score, Scorer, Submission
 from scibench_physci import programs
 from scibench_physci.grading.scores import detailed, verdict, warned
-from scibench_physci.items import Criterion, Item, QuestionType
+from scibench_physci.items import Criterion, Item, QuestionType, is_remote
 from scibench_physci.judge.judge import Exhibit, Judge
 from scibench_physci.options import PhysciOptions
 
@@ -46,15 +47,17 @@ class QuestionScorer(Scorer[Item]):
             _log.warning("JUDGE_LLM_TYPE is `responses`, but the judge is asked through chat completions.")
 
     def prepare(self, case: Case[Item], context: Context) -> Case[Item]:
+        """Says what an agent will not get. That does not concern answers that were made elsewhere."""
         attached = [attachment.path.as_posix() for attachment in case.task.attachments]
-        missing = [
-            name for name in case.secret.files if not any(path.endswith(name.removeprefix("./")) for path in attached)
-        ]
+        names = (PurePosixPath(name).as_posix() if not is_remote(name) else name for name in case.secret.files)
+        missing = [name for name in names if not any(path.endswith(f"/{name}") for path in attached)]
         if not missing or context.grading_saved_work:
             return case
-        if not self.options.attach_files:
-            return replace(case, warnings={"files_withheld": "Asked without its files, as --no-attach-files says."})
-        return replace(case, warnings={"missing_attachment": f"Not in files/, so not attached: {', '.join(missing)}."})
+        if self.options.attach_files:
+            warning = {"missing_attachment": f"Not in files/, so not attached: {', '.join(missing)}."}
+        else:
+            warning = {"files_withheld": "Asked without its files, as --no-attach-files says."}
+        return replace(case, warnings={**case.warnings, **warning})
 
     def score(self, case: Case[Item], submission: Submission, context: Context) -> Score:
         item, response = case.secret, submission.text
@@ -101,7 +104,7 @@ class QuestionScorer(Scorer[Item]):
 
     def _reference_output(self, item: Item, context: Context) -> str:
         if item.id not in self._reference_outputs:
-            self._reference_outputs[item.id] = programs.run_reference(programs.program_in(item.answer).code, context)
+            self._reference_outputs[item.id] = programs.run_reference(item.answer, context)
         return self._reference_outputs[item.id]
 
     def counts_output(self, ended_well: bool, printed: str) -> bool:

@@ -9,6 +9,7 @@ from scibench_physci.grading.routes import QuestionScorer
 from scibench_physci.grading.scores import detailed, verdict
 from scibench_physci.items import Criterion, Item
 from scibench_physci.judge.judge import Exhibit
+from scibench_physci.programs import run_reference
 from scibench_physci.reasoning import without_reasoning
 from scibench_physci.structured.comparison import Comparison, Finding
 from scibench_physci.structured.documents import reference_document, response_document
@@ -36,6 +37,8 @@ class StrictScorer(QuestionScorer):
 
     def output(self, item: Item, expected: str, printed: str, context: Context) -> Score:
         exhibit, checked = Exhibit(item.question, expected, printed), compare_outputs(expected, printed, item.tolerance)
+        if checked.is_wrong and run_reference(item.answer, context) != expected:
+            checked = Verdict(Outcome.UNDECIDED, "the reference prints something else each time it runs")
         if item.rubrics and not checked.is_right:
             return self.by_rubric(exhibit, item.rubrics, context)
         return self._settle(checked, exhibit, context)
@@ -50,7 +53,7 @@ class StrictScorer(QuestionScorer):
     def extraction(self, item: Item, response: str, context: Context) -> Score:
         """It passes only if every value is right and no row is surplus."""
         expected, answer = reference_document(item.answer), without_reasoning(response)
-        if expected is None or not answer:
+        if expected is None or answer in ("", item.answer):
             return self.prose(item.model_copy(update={"rubrics": ()}), response, context)
         given = response_document(answer, expected) if len(answer) <= _MAX_DOCUMENT else None
         if given is None:

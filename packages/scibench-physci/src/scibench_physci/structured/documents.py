@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -85,4 +86,12 @@ def _body(rows: list[list[str]], width: int) -> Iterator[list[str]]:
 
 
 def _objects(header: list[str], rows: list[list[str]]) -> list[dict[str, str]]:
-    return [dict(zip(header, row + [""] * len(header), strict=False)) for row in rows]
+    """No cell is lost: a repeated column is numbered, and cells past the last column join it."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in header:
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    last = len(names) - 1
+    padded = (row + [""] * len(names) for row in rows)
+    return [dict(zip(names, [*row[:last], ", ".join(filter(None, row[last:]))], strict=True)) for row in padded]

@@ -7,6 +7,7 @@ from scibench_physci.checker.verdict import Verdict, right, undecided, wrong
 _ROUNDOFF = 1e-9
 # Shares of the reference. A difference that rounding explains is accepted up to the first three: the
 # reference may be the coarser figure (1.2 for 1.22), or the response may be (9.8 for 9.81).
+# A figure of one digit, such as 0.5, may well be exact.
 _COARSE_REFERENCE = 0.025
 _COARSE_RESPONSE = 0.015
 _ONE_DIGIT = 0.005
@@ -41,8 +42,9 @@ def compare_figures(target: Target, given: Figure, *, converted: bool = False, s
     own_step = 0 if target.is_count else target.step
     # Across units both figures may have been rounded, from a value that is neither.
     rounding = (own_step + given.step if converted else max(own_step, given.step)) / 2
-    is_one_digit = abs(given.value) < 9.5 * given.step and not scale
-    limit = _COARSE_REFERENCE if gap <= own_step / 2 else _ONE_DIGIT if is_one_digit else _COARSE_RESPONSE
+    coarser, limit = (target, _COARSE_REFERENCE) if gap <= own_step / 2 else (given, _COARSE_RESPONSE)
+    if abs(coarser.value) < 9.5 * coarser.step and not scale:
+        limit = _ONE_DIGIT
     if gap <= rounding and gap <= limit * size:
         return right("equal to the digits given")
     difference = f"{given.value:.6g} is not {target.value:.6g}"
