@@ -9,7 +9,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _ABOUT = r"(?:about|approx(?:imately|\.)?|roughly|around|nearly|exactly|just|simply|only|equal to|≈)"
 _ADVERB = r"(?:therefore|thus|then|actually|indeed|really|clearly|still|now|probably|likely|most likely)"
-_FILLER = rf"(?:{_ABOUT}|{_ADVERB}|the|an?|options?|choices?|letter)"
+_FILLER = rf"(?:{_ABOUT}|{_ADVERB}|the|an?|both|options?|choices?|letter)"
 # What may stand between a cue and its value: "is [about E =] 3 J".
 _TO_VALUE = rf"(?:[\s\"(]|\b{_FILLER}(?![\w])|≈)*(?:\S{{1,14}} ?[=≈] ?)?$"
 
@@ -29,7 +29,7 @@ ANSWER_MARKER = _cue(
 CORRECTION = _cue(
     r"\b(?:wait|actually|correction|oops|sorry|I meant|scratch that|make that|on second thoughts?|on reflection"
     r"|my mistake|(?:a|an) (?:mistake|error|slip)|(?:that|this|which)(?: is|'s| was) (?:wrong|incorrect|not right)"
-    r"|re-?(?:check|calculat|comput|consider)\w*|corrected|revised)\b|\bno[,:;]"
+    r"|re-?(?:check|calculat|comput|consider)\w*|redo|try again|corrected|revised)\b|\bno[,:;]"
 )
 REFUSAL = _cue(
     r"\b(?:I|we) (?:really )?(?:can ?not|can't|do not|don't|am not|am unable to|are unable to) "

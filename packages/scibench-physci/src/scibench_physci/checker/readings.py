@@ -28,6 +28,7 @@ _NAME_OR_ABOUT = re.compile(rf"(?:{NAME} ?[=≈] ?)?(?:≈ ?|(?i:about|approxima
 _CROSS_PRODUCT = re.compile(r"[^\W\d]\}? ?× ?[^\W\d]")  # which the parser would let commute
 _WORDS_OR_ACRONYM = re.compile(r"[A-Z]{3,}|[A-Za-z]{2,}([ -][A-Za-z]+)+")
 _RANGE = re.compile(r"-?[\d.]+ - [\d.]+")  # not a subtraction
+_FRACTION_OF_SYMBOLS = re.compile(r"\d\)+(?:[A-Za-z]| \w*[A-Z]\w*[A-Z]| kT)")  # (3/2)kT is not in kilotesla
 _ASKS_SYMBOLS = r"in terms of|expression|symbolic|derive"
 _ASKS_CHEMISTRY = r"formula|element|symbol|compound|molecule|\bions?\b|\bgas\b|species|metal|product"
 
@@ -46,7 +47,7 @@ class Reader:
             return [choice]
         kinds: list[Callable[[str], Reference[Any] | None]]
         kinds = [self._choice, self._quantity, self._formula, self._collection, self._expression]
-        if self.question.asks(_ASKS_SYMBOLS):
+        if self.question.asks(_ASKS_SYMBOLS) or _FRACTION_OF_SYMBOLS.search(text):
             kinds.insert(1, kinds.pop())
         return [reading for kind in kinds if (reading := kind(text))] or [Phrase(text, self.question.allows_any_order)]
 
