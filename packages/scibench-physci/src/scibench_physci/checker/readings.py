@@ -1,7 +1,7 @@
 """What kind of answer a reference is. `2mg` or `C` can be several; the likeliest comes first."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -39,17 +39,21 @@ class Reader:
     budget: Budget
     tolerance: float | None = None
 
-    def readings(self, text: str) -> list[Reference[Any]]:
+    def readings(self, text: str) -> Iterator[Reference[Any]]:
+        """Lazy, since the first reading usually settles the verdict."""
         text = text.removesuffix(".").strip()
-        if text.lower() == "no" and text != "NO" and not self.question.asks(_ASKS_CHEMISTRY):
-            return [Phrase(text)]
-        if self.question.options and (choice := self._choice(text)):
-            return [choice]
-        kinds: list[Callable[[str], Reference[Any] | None]]
-        kinds = [self._choice, self._quantity, self._formula, self._collection, self._expression]
-        if self.question.asks(_ASKS_SYMBOLS) or _FRACTION_OF_SYMBOLS.search(text):
-            kinds.insert(1, kinds.pop())
-        return [reading for kind in kinds if (reading := kind(text))] or [Phrase(text, self.question.allows_any_order)]
+        parsed = (reading for kind in self._kinds(text) if (reading := kind(text)))
+        yield next(parsed, None) or Phrase(text, self.question.allows_any_order)
+        yield from parsed
+
+    def _kinds(self, text: str) -> list[Callable[[str], Reference[Any] | None]]:
+        if text in ("no", "No") and not self.question.asks(_ASKS_CHEMISTRY):
+            return []
+        if self.question.options and self._choice(text):
+            return [self._choice]
+        if _FRACTION_OF_SYMBOLS.search(text) or self.question.asks(_ASKS_SYMBOLS):
+            return [self._choice, self._expression, self._quantity, self._formula, self._collection]
+        return [self._choice, self._quantity, self._formula, self._collection, self._expression]
 
     def _choice(self, text: str) -> Choice | None:
         options = self.question.options
