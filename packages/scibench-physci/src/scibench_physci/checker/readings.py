@@ -43,7 +43,8 @@ class Reader:
         """Lazy, since the first reading usually settles the verdict."""
         text = text.removesuffix(".").strip()
         parsed = (reading for kind in self._kinds(text) if (reading := kind(text)))
-        yield next(parsed, None) or Phrase(text, self.question.allows_any_order)
+        first: Reference[Any] | None = next(parsed, None)
+        yield first or Phrase(text, self.question.allows_any_order)
         yield from parsed
 
     def _kinds(self, text: str) -> list[Callable[[str], Reference[Any] | None]]:
