@@ -149,6 +149,7 @@ def test_the_documented_example():
 
 def test_the_manuals_table_of_comparisons_is_true():
     manual = (Path(__file__).parents[1] / "docs" / "physci-checker.md").read_text(encoding="utf-8")
+    manual = manual.partition("## Measured")[0]
     rows = [
         [re.findall("`(.+?)`", cell) for cell in line.split("|")[1:-1]]
         for line in manual.splitlines()
