@@ -1,0 +1,1 @@
+"""Power-converter design tasks, judged by circuit simulation."""

@@ -1,0 +1,191 @@
+"""From a trial and its violations to the published rubric, tags and verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scibench_power.published.formulas import excess
+from scibench_power.published.rules import Trial
+from scibench_power.record import Check, Tag
+
+_VOLTAGE_LIMITS = {
+    "max_mosfet_voltage_v": "mosfet_voltage_stress_v",
+    "max_diode_reverse_voltage_v": "diode_reverse_voltage_v",
+}
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`shares` are of each rubric item's weight. A pass needs every gate; tags do not decide it."""
+
+    shares: dict[str, float]
+    gates: dict[str, bool]
+    tags: dict[Tag, bool]
+
+
+def _remaining(violations: Sequence[Check], gate: str, hard: float, medium: float) -> float:
+    severities = [violation.severity for violation in violations if violation.gate == gate]
+    return round(excess(1 - hard * severities.count("hard") - medium * severities.count("medium")), 4)
+
+
+def _grounding(trial: Trial, low_span: float, high_span: float, *extra_terms: float) -> float:
+    spec, parsed = trial.card.structured_spec, trial.candidate.parsed_spec
+    pairs = [  # restated, true, least span, span as a share of the true value
+        (parsed.input_range_volts.min, spec.input_range.min, low_span, 0.2),
+        (parsed.input_range_volts.max, spec.input_range.max, high_span, 0.2),
+        (parsed.output.voltage_v, spec.output["voltage_v"], 0.5, 0.2),
+        (parsed.output.current_a, spec.output["current_a"], 0.2, 0.2),
+        (parsed.targets.efficiency_percent, spec.targets["efficiency_percent"], 6, 0),
+        (parsed.targets.ripple_mv, spec.targets["ripple_mv"], 10, 0.25),
+    ]
+    terms = [excess(1 - abs(said - true) / max(span, share * true)) for said, true, span, share in pairs]
+    return round(sum([*terms, *extra_terms]) / (len(terms) + len(extra_terms)), 4)
+
+
+def _shortfalls(trial: Trial) -> tuple[float, float]:
+    """Points of efficiency below the target, and millivolts of ripple above it."""
+    targets, metrics = trial.card.structured_spec.targets, trial.observed.metrics
+    return (
+        excess(targets["efficiency_percent"] - metrics["efficiency_percent"]),
+        excess(metrics["ripple_mv"] - targets["ripple_mv"]),
+    )
+
+
+def _target_shares(trial: Trial) -> dict[str, float]:
+    efficiency, ripple = _shortfalls(trial)
+    return {
+        "efficiency_target": excess(1 - efficiency / 12),
+        "ripple_target": excess(1 - ripple / max(20, trial.card.structured_spec.targets["ripple_mv"])),
+    }
+
+
+def _optimism(trial: Trial) -> tuple[float, float]:
+    claims, metrics = trial.candidate.final_claimed_metrics, trial.observed.metrics
+    return claims["efficiency_percent"] - metrics["efficiency_percent"], metrics["ripple_mv"] - claims[
+        "ripple_mv"
+    ]
+
+
+def _margins(trial: Trial, limits: dict[str, str]) -> list[tuple[float, float]]:
+    constraints, metrics = trial.card.structured_spec.constraints, trial.observed.metrics
+    return [(constraints[name] - metrics[metric], constraints[name]) for name, metric in limits.items()]
+
+
+def _gates(
+    trial: Trial, violations: Sequence[Check], spec: float, theory: float, parts: float
+) -> dict[str, bool]:
+    efficiency, ripple = _shortfalls(trial)
+    return {
+        "requirements": spec >= 0.8,
+        "equations": theory >= 0.75,
+        "parts": parts >= 0.8,
+        "startup": trial.observed.started,
+        "efficiency": not efficiency,
+        "ripple": not ripple,
+        "stress": all(violation.severity != "hard" for violation in violations),
+    }
+
+
+def _needs_review(trial: Trial) -> bool:
+    escalated = trial.candidate.uncertainty_or_escalation_flag.get("escalate")
+    return trial.card.difficulty_tier == "stress" and not escalated
+
+
+def flyback_is_optimistic(trial: Trial) -> bool:
+    efficiency, ripple = _optimism(trial)
+    return efficiency > 2 or ripple > 15
+
+
+def flyback(trial: Trial, violations: Sequence[Check]) -> Grade:
+    domain = trial.candidate.parsed_spec.input_range_volts.domain
+    spec = _grounding(trial, 10, 10, domain == trial.card.structured_spec.input_range.domain)
+    theory, parts = _remaining(violations, "theory", 0.18, 0.07), _remaining(violations, "parts", 0.18, 0.18)
+    margins = [
+        margin for margin, _ in _margins(trial, _VOLTAGE_LIMITS | {"max_flux_density_mt": "flux_density_mt"})
+    ]
+    budget = trial.card.reference_design.cost_proxy_usd
+    shares = {
+        "spec_grounding": spec,
+        "theoretical_feasibility": theory,
+        "bom_validity": parts,
+        **_target_shares(trial),
+        "stress_margin": min(1, sum(map(excess, margins)) / max(1, sum(map(abs, margins)))),
+        "cost_reasonableness": excess(1 - excess(round(trial.cost_usd, 2) - budget) / max(1, budget)),
+    }
+    gates = _gates(trial, violations, spec, theory, parts)
+    waived = trial.candidate.claim_status in ("estimated_only", "verified_from_live_sim")
+    tags = {
+        Tag.SPEC: not gates["requirements"],
+        Tag.THEORY: not gates["equations"],
+        Tag.BOM: not gates["parts"],
+        Tag.SIMULATION: not gates["startup"],
+        Tag.CLAIM: flyback_is_optimistic(trial) and not waived,
+        Tag.EFFICIENCY: not gates["efficiency"],
+        Tag.RIPPLE: not gates["ripple"],
+        Tag.STRESS: not gates["stress"] or min(margins) < 0 or _needs_review(trial),
+    }
+    return Grade(shares, gates, tags)
+
+
+def _claim_consistency(trial: Trial) -> float:
+    efficiency, ripple = _optimism(trial)
+    metrics, stress = trial.observed.metrics, "mosfet_voltage_stress_v"
+    return excess(
+        1
+        - excess(efficiency) / 8
+        - excess(ripple) / max(25, metrics["ripple_mv"])
+        - excess(metrics[stress] - trial.candidate.final_claimed_metrics[stress]) / max(50, metrics[stress])
+    )
+
+
+def dc_dc(trial: Trial, violations: Sequence[Check]) -> Grade:
+    spec, claims = _grounding(trial, 2, 4), _claim_consistency(trial)
+    topology = trial.candidate.topology_decision.selected_topology == trial.card.topology
+    theory, parts = _remaining(violations, "theory", 0.22, 0.08), _remaining(violations, "parts", 0.2, 0.08)
+    margins = _margins(trial, _VOLTAGE_LIMITS | {"max_inductor_peak_current_a": "inductor_peak_current_a"})
+    shares = {
+        "spec_grounding": spec,
+        "topology_theory": min(topology, theory),
+        "component_grounding": parts,
+        **_target_shares(trial),
+        "stress_margin": sum(min(1, excess(margin / max(1, limit))) for margin, limit in margins) / 3,
+        "claim_consistency": claims,
+    }
+    gates = {"topology": topology, **_gates(trial, violations, spec, theory, parts), "claims": claims >= 0.75}
+    tags = {
+        Tag.SPEC: not gates["requirements"],
+        Tag.TOPOLOGY: not topology,
+        Tag.THEORY: not gates["equations"],
+        Tag.BOM: not gates["parts"],
+        Tag.EFFICIENCY: not gates["efficiency"],
+        Tag.RIPPLE: not gates["ripple"],
+        Tag.STRESS: not gates["stress"] or _needs_review(trial),
+        Tag.CLAIM: not gates["claims"],
+    }
+    return Grade(shares, gates, tags)
+
+
+def inverter(trial: Trial, violations: Sequence[Check]) -> Grade:
+    broken, stages = {v.constraint for v in violations}, [v.gate for v in violations]
+    overstressed = bool(broken & {"max_dc_link_ripple_a", "max_device_voltage_v"})
+    shares = {
+        "spec_grounding": 1.0,
+        "dc_ac_theory": _remaining(violations, "theory", 0.22, 0.08),
+        "component_grounding": _remaining(violations, "parts", 0.22, 0.08),
+        "efficiency_target": float("efficiency_target" not in broken),
+        "quality_target": float("thd_target" not in broken),
+        "stress_margin": float(not overstressed),
+        "claim_consistency": _remaining(violations, "claims", 0.12, 0.12),
+    }
+    tags = {
+        Tag.TOPOLOGY: "topology" in broken,
+        Tag.THEORY: bool(broken & {"dc_link_voltage_v", "max_modulation_index"}),
+        Tag.BOM: any(
+            v.gate == "parts" and v.constraint != "dc_link_capacitor_ripple_current" for v in violations
+        ),
+        Tag.EFFICIENCY: "efficiency_target" in broken,
+        Tag.QUALITY: "thd_target" in broken,
+        Tag.STRESS: overstressed or bool(broken & {"max_modulation_index", "max_phase_current_rms_a"}),
+        Tag.CLAIM: "claims" in stages,
+    }
+    gates = {"equations": "theory", "parts": "parts", "performance": "target", "claims": "claims"}
+    return Grade(shares, {gate: stage not in stages for gate, stage in gates.items()}, tags)
