@@ -1,0 +1,56 @@
+"""Closed-form estimates of a stage's operating point: where the solver starts, and what sizing uses."""
+
+import math
+from dataclasses import dataclass
+
+from scibench_power.physics.circuits import Flyback, Stage
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Duty cycle and inductor current (for a flyback, magnetising current seen from the primary)."""
+
+    duty: float
+    valley_a: float
+    peak_a: float
+
+
+def inductor_voltages(topology: str, input_v: float, output_v: float) -> tuple[float, float]:
+    """What charges the inductor while the switch is on, and what discharges it afterwards."""
+    if topology == "buck":
+        return input_v - output_v, output_v
+    return input_v, output_v - input_v if topology == "boost" else output_v
+
+
+def ideal_point(
+    topology: str, input_v: float, output_v: float, output_a: float, reactance_ohm: float, *, forced: bool
+) -> Estimate:
+    """Volt-second and charge balance. `reactance_ohm` is L·f; `forced` lets the current reverse."""
+    # A stage that cannot reach its output still needs a place to start from.
+    on_v, off_v = (max(volts, 0.01 * input_v) for volts in inductor_voltages(topology, input_v, output_v))
+    duty = off_v / (on_v + off_v)
+    mean_a = output_a if topology == "buck" else output_a / (1 - duty)
+    ripple_a = on_v * duty / reactance_ohm
+    if forced or ripple_a <= 2 * mean_a:
+        return Estimate(duty, mean_a - ripple_a / 2, mean_a + ripple_a / 2)
+    conducting = math.sqrt(2 * mean_a / ripple_a)
+    return Estimate(duty * conducting, 0.0, ripple_a * conducting)
+
+
+def estimate(stage: Stage) -> Estimate:
+    ratio = stage.turns_ratio if isinstance(stage, Flyback) else 1.0
+    return ideal_point(
+        stage.topology,
+        stage.input_v,
+        (stage.output_v + stage.rectifier_drop_v) * ratio,
+        stage.output_v / stage.load_ohm / ratio,
+        stage.inductance_h * stage.frequency_hz,
+        forced=stage.synchronous,
+    )
+
+
+def clamp_voltage(stage: Flyback, peak_a: float) -> float:
+    """Where the clamp resistor burns what the leakage delivers: V (V − Vr) / R = ½ L I² f."""
+    reflected_v = stage.turns_ratio * (stage.output_v + stage.rectifier_drop_v)
+    leakage_w = stage.leakage_h * peak_a**2 * stage.frequency_hz / 2
+    return reflected_v / 2 + math.sqrt(reflected_v**2 / 4 + stage.clamp_ohm * leakage_w)
