@@ -17,6 +17,7 @@ def _not_a_flag(value: object) -> object:
 
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-_LARGEST, le=_LARGEST), BeforeValidator(_not_a_flag)]
 Positive = Annotated[float, Field(allow_inf_nan=False, ge=1e-6, le=_LARGEST), BeforeValidator(_not_a_flag)]
+Whole = Annotated[int, Field(ge=1, le=1000), BeforeValidator(_not_a_flag)]
 NonNegative = Annotated[float, Field(allow_inf_nan=False, ge=0, le=_LARGEST), BeforeValidator(_not_a_flag)]
 
 
@@ -39,3 +40,11 @@ def schema_violations(problems: list[str]) -> list[Check]:
         )
         for problem in problems
     ]
+
+
+def plain_word(value: object) -> object:
+    """ "Buck-Boost " means "buck_boost"."""
+    return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(plain_word)

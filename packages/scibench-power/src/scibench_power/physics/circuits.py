@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
+from scibench_power.physics.waveforms import Waveforms
+
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
@@ -41,6 +43,11 @@ class Stage:
     @property
     def output_w(self) -> float:
         return self.output_v**2 / self.load_ohm
+
+    def power_flow(self, waves: Waveforms) -> tuple[float, float]:
+        """Mean watts from the source, and into the load."""
+        input_a = waves["winding_a" if self.topology == "boost" else "switch_a"]
+        return self.input_v * waves.mean(input_a), waves.rms(waves["output_v"]) ** 2 / self.load_ohm
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +123,12 @@ class Inverter:
     def modulation_index(self) -> float:
         """Peak line-to-line voltage over link voltage: linear up to 1 (space vector) or 0.866 (sine)."""
         return math.sqrt(3) * abs(self.bridge_phasor) / self.input_v
+
+    def power_flow(self, waves: Waveforms) -> tuple[float, float]:
+        """Mean watts from the link, and into the load."""
+        return self.input_v * waves.mean(waves["link_a"]), 3 * waves.mean_product(
+            waves["load_v"], waves["load_a"]
+        )
 
 
 Circuit = Stage | Inverter

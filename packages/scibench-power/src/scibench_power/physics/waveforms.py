@@ -44,6 +44,11 @@ class Waveforms:
         cosine, sine = self._first_harmonic
         return 2 * (self.mean_product(signal, cosine) * cosine + self.mean_product(signal, sine) * sine)
 
+    def distortion(self, signal: Array) -> float:
+        """RMS of all but the fundamental, switching ripple included, over that of the fundamental."""
+        fundamental = self.fundamental(signal)
+        return self.rms(signal - fundamental) / self.rms(fundamental)
+
     @cached_property
     def _first_harmonic(self) -> tuple[Array, Array]:
         angle = math.tau * self.time_s / (self.time_s[-1] - self.time_s[0])

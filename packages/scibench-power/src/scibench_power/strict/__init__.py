@@ -1,0 +1,1 @@
+"""Our protocol: the circuit is built from the candidate's parts, simulated, and judged by gates."""
