@@ -3,18 +3,20 @@
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, computed_field
+from pydantic import Field, JsonValue, computed_field
+
+from scibench_core import Frozen
 
 Topology = Literal["buck", "boost", "buck_boost", "flyback", "three_phase_inverter"]
 Tier = Literal["easy", "medium", "hard", "boundary", "stress"]
 Split = Literal["public_dev", "private_holdout", "extension"]
 Severity = Literal["hard", "medium"]
 
+OBSERVED = ("efficiency_percent", "ripple_mv", "thd_percent", "dc_link_ripple_a")
+"""The metrics whose names begin with `observed_` in a record."""
+
 _CHECKED_METRICS = (
-    "observed_efficiency_percent",
-    "observed_ripple_mv",
-    "observed_thd_percent",
-    "observed_dc_link_ripple_a",
+    *(f"observed_{name}" for name in OBSERVED),
     "mosfet_voltage_stress_v",
     "diode_reverse_voltage_v",
     "flux_density_mt",
@@ -37,10 +39,6 @@ class Tag(StrEnum):
     CLAIM = "Optimistic but Unrealistic Claim"
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
 class Check(Frozen):
     """One comparison. It reads: `observed` must be `relation` `limit`."""
 
@@ -55,9 +53,7 @@ class Check(Frozen):
 
     def __str__(self) -> str:
         where = f" at {self.corner} input" if self.corner else ""
-        return (
-            f"{self.constraint}: {shown(self.observed)}{where}, must be {self.relation} {shown(self.limit)}"
-        )
+        return f"{self.constraint}: {shown(self.observed)}{where}, must be {self.relation} {shown(self.limit)}"
 
 
 def shown(value: JsonValue) -> str:

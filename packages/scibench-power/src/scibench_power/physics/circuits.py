@@ -126,9 +126,7 @@ class Inverter:
 
     def power_flow(self, waves: Waveforms) -> tuple[float, float]:
         """Mean watts from the link, and into the load."""
-        return self.input_v * waves.mean(waves["link_a"]), 3 * waves.mean_product(
-            waves["load_v"], waves["load_a"]
-        )
+        return self.input_v * waves.mean(waves["link_a"]), 3 * waves.mean_product(waves["load_v"], waves["load_a"])
 
 
 Circuit = Stage | Inverter

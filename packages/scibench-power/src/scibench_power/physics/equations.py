@@ -82,9 +82,7 @@ def _flyback_mode(stage: Flyback, on: Conducting) -> Mode[Conducting]:
     current_rates, winding_v = _transformer(stage, np.array(applied_v), [on.switch or on.clamp, on.rectifier])
     switch_v, rectifier_v = supply_v - winding_v[0], loaded_v + winding_v[1]
 
-    exits = {
-        on._replace(rectifier=not on.rectifier): rectifier_a if on.rectifier else rectifier_v + forward_v
-    }
+    exits = {on._replace(rectifier=not on.rectifier): rectifier_a if on.rectifier else rectifier_v + forward_v}
     if not on.switch:
         exits[on._replace(clamp=not on.clamp)] = clamp_a if on.clamp else clamped_v - switch_v
     clamp_rate = (clamp_a - clamp_v / stage.clamp_ohm) / stage.clamp_f

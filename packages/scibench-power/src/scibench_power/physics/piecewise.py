@@ -54,8 +54,7 @@ class Mode(Generic[Key]):
             after = int(crossed.any(axis=0).argmax())
             bracket = float(time_s[max(after - 1, 0)]), float(time_s[after])
             end_s, index = min(
-                (self._root(self._exits[index] * modal, *bracket), index)
-                for index in crossed[:, after].nonzero()[0]
+                (self._root(self._exits[index] * modal, *bracket), index) for index in crossed[:, after].nonzero()[0]
             )
             time_s, path = self._sample(modal, end_s)
             successor = self._successors[index]

@@ -106,9 +106,7 @@ def _newton(errors: Callable[[Array], Array], point: Array, floor: Array, tolera
         if np.abs(error).max() < tolerance:
             return point
         if jacobian is None:
-            jacobian = (
-                np.array([errors(point + step) - error for step in nudge * np.eye(len(point))]).T / nudge
-            )
+            jacobian = np.array([errors(point + step) - error for step in nudge * np.eye(len(point))]).T / nudge
         step = np.linalg.lstsq(jacobian, -error, rcond=1e-14)[0]
         reach = np.abs(step / np.maximum(np.abs(point), 1)).max()
         step = np.maximum(point + step / max(1, 2 * reach), floor) - point

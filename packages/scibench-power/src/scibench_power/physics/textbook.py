@@ -54,3 +54,9 @@ def clamp_voltage(stage: Flyback, peak_a: float) -> float:
     reflected_v = stage.turns_ratio * (stage.output_v + stage.rectifier_drop_v)
     leakage_w = stage.leakage_h * peak_a**2 * stage.frequency_hz / 2
     return reflected_v / 2 + math.sqrt(reflected_v**2 / 4 + stage.clamp_ohm * leakage_w)
+
+
+def link_ripple_a(modulation_index: float, phase_rms_a: float) -> float:
+    """RMS current in an inverter's link capacitor, for a smooth load current at unity power factor."""
+    depth = modulation_index * 2 / math.sqrt(3)  # peak phase voltage over half the link
+    return phase_rms_a * math.sqrt(2 * depth * (5 * math.sqrt(3) / (4 * math.pi) - 9 * depth / 16))

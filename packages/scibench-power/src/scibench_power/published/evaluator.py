@@ -10,10 +10,8 @@ from scibench_power.published.families import DC_DC, FAMILIES, FLYBACK, INVERTER
 from scibench_power.published.formats import Candidate, Catalog, PublishedCard
 from scibench_power.published.grading import flyback_is_optimistic
 from scibench_power.published.rules import Trial
-from scibench_power.record import Check, Result, Tag
+from scibench_power.record import OBSERVED, Check, Result, Tag
 from scibench_power.schemas import faults, schema_violations
-
-_OBSERVED = ("efficiency_percent", "ripple_mv", "thd_percent", "dc_link_ripple_a")
 
 
 def evaluate(card: PublishedCard, catalog: Catalog, submitted: object) -> Result:
@@ -105,9 +103,7 @@ def _weaknesses(family: Family, trial: Trial) -> Iterator[str]:
         yield "wrong_topology"
 
 
-def _aggregates(
-    card: PublishedCard, sub_scores: dict[str, float], total: float, passed: bool
-) -> dict[str, float]:
+def _aggregates(card: PublishedCard, sub_scores: dict[str, float], total: float, passed: bool) -> dict[str, float]:
     if FAMILIES[card.topology] is INVERTER:
         return {"vtsr": passed, "partial_score": round(total / 100, 4)}
     items = ("efficiency_target", "ripple_target", "stress_margin")
@@ -148,7 +144,7 @@ def _backend(family: Family) -> str:
 def _simulation_metrics(family: Family, trial: Trial) -> dict[str, JsonValue]:
     seen = trial.observed
     metrics: dict[str, JsonValue] = {
-        f"observed_{name}" if name in _OBSERVED else name: value for name, value in seen.metrics.items()
+        f"observed_{name}" if name in OBSERVED else name: value for name, value in seen.metrics.items()
     }
     metrics |= {"startup_success": seen.started, "backend_used": _backend(family)}
     metrics["estimated_cost_usd"] = round(trial.cost_usd, 2)
@@ -175,4 +171,5 @@ def _runtime_stats(family: Family, candidate: Candidate, elapsed_s: float) -> di
         "fallback_reason": None,
         "sim_calls": declared("sim_calls_used", 0),
         "iterations": declared("iterations_used", 1),
+        "claim_status": candidate.claim_status,
     }

@@ -70,9 +70,7 @@ _TARGET_ITEMS = ("efficiency_target", "ripple_target", "stress_margin")
 
 def _semiconductor(slot: str, volts: rules.Quantity, amperes: rules.Quantity, current_factor: float) -> Slot:
     voltage = Derating(f"{slot}_voltage_derating", "voltage_rating_v", volts, 1.2, "hard")
-    return Slot(
-        slot, (voltage, Derating(f"{slot}_current_derating", "current_rating_a", amperes, current_factor))
-    )
+    return Slot(slot, (voltage, Derating(f"{slot}_current_derating", "current_rating_a", amperes, current_factor)))
 
 
 FLYBACK = Family(
@@ -108,9 +106,7 @@ FLYBACK = Family(
         _OUTPUT_CAPACITOR,
         Slot("core", (Derating("core_power_margin", "max_power_w", rated("power_w"), 1.15),)),
     ),
-    later_stages={
-        "stress": (*_VOLTAGE_STRESS, capped("max_flux_density_mt", observed("flux_density_mt"), "medium"))
-    },
+    later_stages={"stress": (*_VOLTAGE_STRESS, capped("max_flux_density_mt", observed("flux_density_mt"), "medium"))},
     simulate=formulas.flyback,
     grade=grading.flyback,
 )

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, JsonValue, create_model, model_validator
 
 from scibench_power.record import Split, Tier, Topology
-from scibench_power.schemas import Number
+from scibench_power.schemas import AnyCase, Number
 
 Catalog = Mapping[str, Mapping[str, Mapping[str, float]]]
 """Slot, then part id, then the numbers that the rules read."""
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="ignore")
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
 
     def __getitem__(self, name: str) -> float:
         number: float = getattr(self, name)
@@ -31,7 +31,7 @@ def with_numbers(base: type[Section], names: Iterable[str], *, quoted: bool = Tr
 class Range(Section):
     min: Number
     max: Number
-    domain: str = "dc"
+    domain: Annotated[str, AnyCase] = "dc"
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
@@ -60,7 +60,7 @@ class Reference(Design):
 
 class Meta(Section):
     track: str
-    split: Split
+    split: Annotated[Split, AnyCase]
 
 
 class RubricItem(Section):
@@ -70,9 +70,9 @@ class RubricItem(Section):
 
 class PublishedCard(Section):
     task_id: str = Field(min_length=1)
-    topology: Topology
+    topology: Annotated[Topology, AnyCase]
     natural_language_spec: str
-    difficulty_tier: Tier
+    difficulty_tier: Annotated[Tier, AnyCase]
     benchmark_meta: Meta
     structured_spec: Spec
     evaluation_rubric: list[RubricItem]
@@ -82,6 +82,29 @@ class PublishedCard(Section):
     @property
     def weights(self) -> dict[str, float]:
         return {item.name: item.weight for item in self.evaluation_rubric}
+
+
+class TaskRecord(Section):
+    """A line of the normalised `task_records.jsonl`."""
+
+    task_id: str = Field(min_length=1)
+    task_path: str = Field(pattern=r"^([\w-]+/)*[\w-]+\.yaml$")
+    topology: Annotated[Topology, AnyCase]
+    difficulty_tier: Annotated[Tier, AnyCase]
+    split: Annotated[Split, AnyCase]
+    natural_language_spec: str
+    input_min: Number
+    input_max: Number
+    output_power_w: Number
+    efficiency_target_percent: Number
+    ripple_or_quality_target: Number
+
+    def describes(self, card: PublishedCard) -> bool:
+        spec = card.structured_spec
+        own = self.input_min, self.input_max, self.output_power_w
+        own_targets = self.efficiency_target_percent, self.ripple_or_quality_target
+        figures = spec.input_range.min, spec.input_range.max, spec.output["power_w"]
+        return (self.task_id, own, own_targets) == (card.task_id, figures, tuple(spec.targets.model_dump().values()))
 
 
 class ParsedInput(Section):
@@ -136,6 +159,7 @@ class Candidate(Section):
     metadata: dict[str, Any]
 
     @property
-    def claim_status(self) -> object:
+    def claim_status(self) -> str | None:
         claims = self.metadata.get("claim_metrics")
-        return claims.get("status") if isinstance(claims, dict) else None
+        status = claims.get("status") if isinstance(claims, dict) else None
+        return status if isinstance(status, str) else None

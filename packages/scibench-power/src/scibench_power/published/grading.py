@@ -60,9 +60,7 @@ def _target_shares(trial: Trial) -> dict[str, float]:
 
 def _optimism(trial: Trial) -> tuple[float, float]:
     claims, metrics = trial.candidate.final_claimed_metrics, trial.observed.metrics
-    return claims["efficiency_percent"] - metrics["efficiency_percent"], metrics["ripple_mv"] - claims[
-        "ripple_mv"
-    ]
+    return claims["efficiency_percent"] - metrics["efficiency_percent"], metrics["ripple_mv"] - claims["ripple_mv"]
 
 
 def _margins(trial: Trial, limits: dict[str, str]) -> list[tuple[float, float]]:
@@ -70,9 +68,7 @@ def _margins(trial: Trial, limits: dict[str, str]) -> list[tuple[float, float]]:
     return [(constraints[name] - metrics[metric], constraints[name]) for name, metric in limits.items()]
 
 
-def _gates(
-    trial: Trial, violations: Sequence[Check], spec: float, theory: float, parts: float
-) -> dict[str, bool]:
+def _gates(trial: Trial, violations: Sequence[Check], spec: float, theory: float, parts: float) -> dict[str, bool]:
     efficiency, ripple = _shortfalls(trial)
     return {
         "requirements": spec >= 0.8,
@@ -99,9 +95,7 @@ def flyback(trial: Trial, violations: Sequence[Check]) -> Grade:
     domain = trial.candidate.parsed_spec.input_range_volts.domain
     spec = _grounding(trial, 10, 10, domain == trial.card.structured_spec.input_range.domain)
     theory, parts = _remaining(violations, "theory", 0.18, 0.07), _remaining(violations, "parts", 0.18, 0.18)
-    margins = [
-        margin for margin, _ in _margins(trial, _VOLTAGE_LIMITS | {"max_flux_density_mt": "flux_density_mt"})
-    ]
+    margins = [margin for margin, _ in _margins(trial, _VOLTAGE_LIMITS | {"max_flux_density_mt": "flux_density_mt"})]
     budget = trial.card.reference_design.cost_proxy_usd
     shares = {
         "spec_grounding": spec,
@@ -179,9 +173,7 @@ def inverter(trial: Trial, violations: Sequence[Check]) -> Grade:
     tags = {
         Tag.TOPOLOGY: "topology" in broken,
         Tag.THEORY: bool(broken & {"dc_link_voltage_v", "max_modulation_index"}),
-        Tag.BOM: any(
-            v.gate == "parts" and v.constraint != "dc_link_capacitor_ripple_current" for v in violations
-        ),
+        Tag.BOM: any(v.gate == "parts" and v.constraint != "dc_link_capacitor_ripple_current" for v in violations),
         Tag.EFFICIENCY: "efficiency_target" in broken,
         Tag.QUALITY: "thd_target" in broken,
         Tag.STRESS: overstressed or bool(broken & {"max_modulation_index", "max_phase_current_rms_a"}),

@@ -119,9 +119,7 @@ def inverter_netlist(inverter: Inverter, periods: int) -> Netlist:
         "load_v": _across("out0", "star"),
         "link_a": "-i(Vlink)",
     }
-    return Netlist(
-        elements, inverter.period_s / inverter.pulses / 20, periods * inverter.period_s, probes, order=2
-    )
+    return Netlist(elements, inverter.period_s / inverter.pulses / 20, periods * inverter.period_s, probes, order=2)
 
 
 def _leg(inverter: Inverter, leg: int, periods: int) -> Iterator[str]:

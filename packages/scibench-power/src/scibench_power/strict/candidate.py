@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from scibench_power.schemas import AnyCase, Number, Positive, Whole
 
@@ -10,7 +10,12 @@ Word = Annotated[str, AnyCase, Field(max_length=200)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="ignore")
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_letter_case(cls, given: object) -> object:
+        return {str(key).strip().lower(): value for key, value in given.items()} if isinstance(given, dict) else given
 
 
 class ParsedSupply(Section):
@@ -45,6 +50,7 @@ class ParsedSpec(Section):
 class Review(Section):
     escalate: bool = False
     conflicting_constraints: list[Word] = Field(default=[], max_length=100)
+    reason: str | None = Field(default=None, description="For the reader. It is not judged.")
 
 
 class Answer(Section):
@@ -56,6 +62,16 @@ class Answer(Section):
     seed: int = 0
     parsed_spec: ParsedSpec
     uncertainty_or_escalation_flag: Review
+
+
+class Escalating(Review):
+    escalate: Literal[True]
+
+
+class Escalation(Answer):
+    """The answer that the task cannot be done."""
+
+    uncertainty_or_escalation_flag: Escalating
 
 
 class BomLine(Section):

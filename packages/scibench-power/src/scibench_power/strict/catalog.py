@@ -6,7 +6,8 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from scibench_power.record import Frozen, Topology
+from scibench_core import Frozen
+from scibench_power.record import Topology
 from scibench_power.schemas import NonNegative, Positive
 
 
@@ -186,8 +187,6 @@ class Catalog(Frozen):
     @model_validator(mode="after")
     def _ids_are_unique(self) -> Self:
         for category, parts in self._by_id.items():
-            if repeated := [
-                row.part_id for row in getattr(self, category) if parts[row.part_id.casefold()] is not row
-            ]:
+            if repeated := [row.part_id for row in getattr(self, category) if parts[row.part_id.casefold()] is not row]:
                 raise ValueError(f"{category} lists {repeated[0]} twice")
         return self

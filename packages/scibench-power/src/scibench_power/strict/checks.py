@@ -43,9 +43,7 @@ class Evidence:
         return self.lowest(metric) if metric.endswith("efficiency_percent") else self.highest(metric)
 
     def worst_case(self) -> dict[str, float]:
-        return {
-            name: self.worst(name).value for name in (*self.corners["nominal"].metrics, "estimated_cost_usd")
-        }
+        return {name: self.worst(name).value for name in (*self.corners["nominal"].metrics, "estimated_cost_usd")}
 
 
 @dataclass(frozen=True)
@@ -67,9 +65,7 @@ class Gate:
         held = low - abs(low) * _ROUND_OFF <= value <= high + abs(high) * _ROUND_OFF
         return self.holds(held, constraint, value, "within", [low, high], corner)
 
-    def near(
-        self, constraint: str, value: float, true: float | Seen, share: float = 0, points: float = 0
-    ) -> Check:
+    def near(self, constraint: str, value: float, true: float | Seen, share: float = 0, points: float = 0) -> Check:
         """`value` is within a share of the true one, or within some points of it, on either side."""
         value, centre, corner = _unpack(value, true)
         reach = points + share * abs(centre)

@@ -70,9 +70,7 @@ def _inverter_bounds(spec: InverterSpec) -> dict[str, tuple[float, str]]:
             "less cannot carry the power",
         ),
     }
-    if (
-        spec.output.mode == "grid_tied"
-    ):  # an LC filter near resonance can raise the voltage; an L filter cannot
+    if spec.output.mode == "grid_tied":  # an LC filter near resonance can raise the voltage; an L filter cannot
         bounds["max_modulation_index"] = (
             math.sqrt(2) * line_v / spec.supply.min,
             "the bridge must match the grid",
@@ -104,11 +102,7 @@ def _switch_against_diode(spec: StageSpec) -> Iterator[Conflict]:
     names = "max_mosfet_voltage_v", "max_diode_reverse_voltage_v"
     input_v, output_v = _SLACK * spec.supply.crest("maximum"), _SLACK * spec.output.voltage_v
     switch_v, diode_v = (spec.limits.get(name, math.inf) for name in names)
-    if (
-        switch_v >= input_v
-        and diode_v >= output_v
-        and (switch_v - input_v) * (diode_v - output_v) < input_v * output_v
-    ):
+    if switch_v >= input_v and diode_v >= output_v and (switch_v - input_v) * (diode_v - output_v) < input_v * output_v:
         yield Conflict(
             frozenset(names),
             "The switch blocks Vin + n·Vout and the diode Vout + Vin/n: no turns ratio n keeps both within limits.",

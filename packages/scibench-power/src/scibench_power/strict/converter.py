@@ -114,9 +114,7 @@ def pick_parts(
             checks.append(PARTS.holds(False, f"{slot}_presence", f"{len(lines)} BOM lines", "exactly", 1))
             continue
         part = catalog.find(category, lines[0].part_id)
-        checks.append(
-            PARTS.holds(part is not None, f"{slot}_catalog_lookup", lines[0].part_id, "in", category)
-        )
+        checks.append(PARTS.holds(part is not None, f"{slot}_catalog_lookup", lines[0].part_id, "in", category))
         if part is not None:
             checks.append(PARTS.at_most(f"{slot}_quantity", lines[0].quantity, part.MAX_QUANTITY))
             parts[slot] = part.times(lines[0].quantity)

@@ -105,9 +105,7 @@ class FlybackConverter(SwitchedStage[FlybackChoices]):
         )
 
     def _winding_ohm(self, turns: int) -> float:
-        return (
-            _COPPER_OHM_MM * turns**2 * self.core.turn_length_mm / (_WINDOW_SHARE * self.core.window_area_mm2)
-        )
+        return _COPPER_OHM_MM * turns**2 * self.core.turn_length_mm / (_WINDOW_SHARE * self.core.window_area_mm2)
 
     def _bus(self, corner: str) -> Bus | None:
         """The load is the most that a design which meets its efficiency target can draw."""
@@ -126,9 +124,7 @@ class FlybackConverter(SwitchedStage[FlybackChoices]):
         primary_a, secondary_a = waves["winding_a"], waves["rectifier_a"]
         clamp_a = primary_a - waves["switch_a"]
         flux_t = (primary_a + secondary_a / stage.turns_ratio) * self.tesla_per_ampere
-        copper_w = (
-            stage.winding_ohm * waves.rms(primary_a) ** 2 + stage.secondary_ohm * waves.rms(secondary_a) ** 2
-        )
+        copper_w = stage.winding_ohm * waves.rms(primary_a) ** 2 + stage.secondary_ohm * waves.rms(secondary_a) ** 2
         core_w = self.core.core_loss_w(stage.frequency_hz, swing(flux_t))
         resistor_w = waves.rms(waves["clamp_v"]) ** 2 / stage.clamp_ohm
         metrics = {
@@ -148,9 +144,7 @@ class FlybackConverter(SwitchedStage[FlybackChoices]):
         bridge, mean_a = self.part("bridge", Diode), input_w / bus.mean_v
         switching_a = waves.rms(waves["switch_a"] - waves.mean(waves["switch_a"]))
         bulk_a = math.hypot(bus.ripple_a, switching_a)
-        bridge_w = 2 * (
-            bridge.forward_drop_v * mean_a + bridge.resistance_mohm / 1e3 * (mean_a**2 + bus.ripple_a**2)
-        )
+        bridge_w = 2 * (bridge.forward_drop_v * mean_a + bridge.resistance_mohm / 1e3 * (mean_a**2 + bus.ripple_a**2))
         metrics = {
             "mains_crest_v": bus.crest_v + 2 * bridge.forward_drop_v,
             "bus_valley_v": bus.valley_v,

@@ -61,9 +61,7 @@ def topology(spec: Spec, candidate: AnyCandidate) -> Iterator[Check]:
 
 def built_equations(converter: AnyConverter) -> Iterator[Check]:
     design, allowed = converter.choices, converter.spec.switching_frequency_khz
-    yield EQUATIONS.within(
-        "switching_frequency_khz", design.switching_frequency_khz, allowed.min, allowed.max
-    )
+    yield EQUATIONS.within("switching_frequency_khz", design.switching_frequency_khz, allowed.min, allowed.max)
     for field, value in converter.built_values().items():
         yield EQUATIONS.near(field, getattr(design, field), value, BUILT_SHARE)
 

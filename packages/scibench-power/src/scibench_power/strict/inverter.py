@@ -112,9 +112,7 @@ class InverterConverter(Converter[InverterSpec, InverterChoices]):
             "regulation_error_percent": 100 * abs(output_w / circuit.output_w - 1),
             "modulation_index": steady.control,
             "gate_power_w": added_w["gate"],
-            "power_module_dissipation_w": conduction_w["switch_conduction"]
-            + added_w["knee"]
-            + added_w["switching"],
+            "power_module_dissipation_w": conduction_w["switch_conduction"] + added_w["knee"] + added_w["switching"],
             "filter_inductor_dissipation_w": conduction_w["winding"] + added_w["core"],
         }
         return Corner(
@@ -127,9 +125,7 @@ class InverterConverter(Converter[InverterSpec, InverterChoices]):
     def _signal_metrics(self, circuit: Inverter, waves: Waveforms) -> dict[str, float]:
         """The source supplies the link's mean current, and the capacitor all the rest."""
         link_a = waves["link_a"] - waves.mean(waves["link_a"])
-        link_v = (
-            -waves.integral(link_a) / (self.link.capacitance_uf / 1e6) - link_a * self.link.esr_mohm / 1e3
-        )
+        link_v = -waves.integral(link_a) / (self.link.capacitance_uf / 1e6) - link_a * self.link.esr_mohm / 1e3
         link_peak_v = circuit.input_v + float(link_v.max()) - waves.mean(link_v)
         return {
             "thd_percent": 100 * waves.distortion(waves["load_a"]),
@@ -144,9 +140,7 @@ class InverterConverter(Converter[InverterSpec, InverterChoices]):
             "device_stress_v": link_peak_v + self.module.overshoot_v_per_a * peak(waves["phase_a"]),
         }
 
-    def _added_losses(
-        self, circuit: Inverter, waves: Waveforms, metrics: Mapping[str, float]
-    ) -> dict[str, float]:
+    def _added_losses(self, circuit: Inverter, waves: Waveforms, metrics: Mapping[str, float]) -> dict[str, float]:
         current = waves["phase_a"]
         mean_a = 3 * waves.mean(np.abs(current))
         carrier_hz = circuit.pulses * circuit.line_hz

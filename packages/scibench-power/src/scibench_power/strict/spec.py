@@ -5,7 +5,8 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from scibench_power.record import Frozen, Topology
+from scibench_core import Frozen
+from scibench_power.record import Topology
 from scibench_power.schemas import AnyCase, Positive
 
 CORNERS = ("minimum", "nominal", "maximum")
@@ -145,9 +146,7 @@ class StageSpec(Spec):
             raise ValueError("a buck's output must be below its lowest input")
         if self.topology == "boost" and self.output.voltage_v <= self.supply.max:
             raise ValueError("a boost's output must be above its highest input")
-        if self.topology != "flyback" and (self.output.polarity == "negative") != (
-            self.topology == "buck_boost"
-        ):
+        if self.topology != "flyback" and (self.output.polarity == "negative") != (self.topology == "buck_boost"):
             raise ValueError("output.polarity must be negative for a buck_boost, and positive otherwise")
         return self
 

@@ -48,9 +48,7 @@ class SwitchedStage(Converter[StageSpec, ChoicesT]):
         self.switch = self.part(self.SWITCH_SLOT, Switch)
         self.capacitor = self.part("output_capacitor", Capacitor)
         self.rectifier_slot = "diode" if "diode" in parts else "synchronous_switch"
-        self.rectifier = (
-            self.part("diode", Diode) if "diode" in parts else self.part(self.rectifier_slot, Switch)
-        )
+        self.rectifier = self.part("diode", Diode) if "diode" in parts else self.part(self.rectifier_slot, Switch)
 
     @property
     @abstractmethod
@@ -120,12 +118,8 @@ class SwitchedStage(Converter[StageSpec, ChoicesT]):
             "output_capacitor": stage.esr_ohm * metrics["output_cap_ripple_current_a"] ** 2,
         }
         added_w = self._commutation_losses(waves, continuous)
-        metrics[f"{self.SWITCH_SLOT}_dissipation_w"] = (
-            conduction_w["switch_conduction"] + added_w["switching"]
-        )
-        metrics[f"{self.rectifier_slot}_dissipation_w"] = (
-            conduction_w["rectifier_conduction"] + added_w["dead_time"]
-        )
+        metrics[f"{self.SWITCH_SLOT}_dissipation_w"] = conduction_w["switch_conduction"] + added_w["switching"]
+        metrics[f"{self.rectifier_slot}_dissipation_w"] = conduction_w["rectifier_conduction"] + added_w["dead_time"]
         return Readings(metrics, conduction_w, added_w)
 
     def _commutation_losses(self, waves: Waveforms, continuous: bool) -> dict[str, float]:
@@ -149,13 +143,9 @@ class SwitchedStage(Converter[StageSpec, ChoicesT]):
 
     def fit_checks(self) -> Iterator[Check]:
         chip, topology = self.controller, self.spec.topology
-        yield PARTS.holds(
-            topology in chip.topologies, "controller_topology", topology, "one of", list(chip.topologies)
-        )
+        yield PARTS.holds(topology in chip.topologies, "controller_topology", topology, "one of", list(chip.topologies))
         frequency_khz = self.choices.switching_frequency_khz
-        yield PARTS.within(
-            "controller_frequency_khz", frequency_khz, chip.min_frequency_khz, chip.max_frequency_khz
-        )
+        yield PARTS.within("controller_frequency_khz", frequency_khz, chip.min_frequency_khz, chip.max_frequency_khz)
         yield PARTS.at_most("controller_max_input_v", self.spec.supply.crest("maximum"), chip.max_input_v)
         if isinstance(self.rectifier, Switch):
             yield PARTS.equal("controller_synchronous", chip.synchronous, True)

@@ -1,0 +1,8 @@
+"""The commands under `scibench power`."""
+
+from scibench_power.commands.evaluate import evaluate
+from scibench_power.commands.generate import generate
+from scibench_power.commands.schema import schema
+from scibench_power.commands.tables import tables
+
+COMMANDS = [evaluate, generate, schema, tables]

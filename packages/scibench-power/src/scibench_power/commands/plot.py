@@ -1,0 +1,48 @@
+"""Draws a design's waveforms: a row for each quantity, and a column for each input corner."""
+
+from pathlib import Path
+
+from scibench_core import InputError
+from scibench_power.record import Result
+from scibench_power.strict.checks import Evidence
+
+_STAGE_ROWS = {
+    "Output (V)": {"output_v": "output"},
+    "Current (A)": {"switch_a": "switch", "rectifier_a": "rectifier"},
+    "Blocked (V)": {"switch_v": "switch", "rectifier_v": "rectifier"},
+}
+_INVERTER_ROWS = {
+    "Phase voltage (V)": {"load_v": "load"},
+    "Phase current (A)": {"phase_a": "inductor", "load_a": "load"},
+    "Link current (A)": {"link_a": "bridge"},
+}
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"{path}: a plot's name must end in {', '.join(_FORMATS)}.")
+    try:
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise InputError("--plot needs matplotlib: install the `plot` extra of scibench-power.") from error
+    is_inverter = result.topology == "three_phase_inverter"
+    rows, unit, scale = (_INVERTER_ROWS, "ms", 1e3) if is_inverter else (_STAGE_ROWS, "µs", 1e6)
+    figure = Figure(figsize=(12, 7), layout="constrained")
+    figure.suptitle(f"{result.task_id}: one period in steady state", parse_math=False)
+    grid = figure.subplots(len(rows), len(evidence.corners), sharex=True, sharey="row")
+    for column, (name, corner) in zip(grid.T, evidence.corners.items(), strict=True):
+        waves = evidence.waveforms[name]
+        column[0].set_title(f"{name} input: {corner.input_v:.4g} V" + ("" if is_inverter else f", {corner.conduction}"))
+        column[-1].set_xlabel(f"Time ({unit})")
+        for axes, signals in zip(column, rows.values(), strict=True):
+            for signal, label in signals.items():
+                axes.plot(waves.time_s * scale, waves[signal], label=label, linewidth=0.4 if is_inverter else 1.4)
+            axes.ticklabel_format(useOffset=False)
+            axes.grid(alpha=0.3)
+    for axes, (title, signals) in zip(grid, rows.items(), strict=True):
+        axes[0].set_ylabel(title)
+        if len(signals) > 1:
+            axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, dpi=120)

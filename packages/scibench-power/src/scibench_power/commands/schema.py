@@ -1,0 +1,33 @@
+"""`scibench power schema`."""
+
+import json
+from typing import Any
+
+import click
+from pydantic import TypeAdapter
+
+from scibench_power.published.families import DC_DC, FLYBACK, INVERTER
+from scibench_power.record import Result
+from scibench_power.strict.candidate import Escalation, FlybackCandidate, InverterCandidate, NonIsolatedCandidate
+
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+
+
+def candidate_schema(protocol: str) -> dict[str, Any]:
+    if protocol == "strict":
+        either = NonIsolatedCandidate | FlybackCandidate | InverterCandidate | Escalation
+        return _DIALECT | TypeAdapter(either).json_schema()
+    families: Any = FLYBACK.candidate_model | DC_DC.candidate_model | INVERTER.candidate_model
+    return _DIALECT | TypeAdapter(families).json_schema()
+
+
+@click.command()
+@click.argument("which", required=False, type=click.Choice(["candidate", "result"], case_sensitive=False))
+@click.option("--protocol", type=click.Choice(["strict", "published"], case_sensitive=False), default="strict")
+def schema(which: str | None, protocol: str) -> None:
+    """Print the JSON Schemas of a candidate and of a result, or one of the two."""
+    schemas = {
+        "candidate": candidate_schema(protocol),
+        "result": _DIALECT | Result.model_json_schema(mode="serialization"),
+    }
+    click.echo(json.dumps(schemas[which] if which else schemas, indent=2))

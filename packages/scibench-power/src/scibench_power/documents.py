@@ -1,0 +1,69 @@
+"""Reads YAML and JSON files of cards and catalogs, within limits far above real use."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from scibench_core import InputError, read_json, read_text
+
+MAX_BYTES = 4 * 2**20
+_MAX_DEPTH, _MAX_VALUES = 30, 500_000
+
+_Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class _Loader(_Base):  # type: ignore[misc]
+    """YAML lets the last of two equal keys win, which would hide an edit."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} appears twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        mapping: dict[Hashable, Any] = super().construct_mapping(node, deep)
+        return mapping
+
+
+def read_document(path: Path) -> Any:
+    text = read_text(path, MAX_BYTES)
+    return normalised(read_json(path) if path.suffix.lower() == ".json" else _load_yaml(text, path), str(path))
+
+
+def _load_yaml(text: str, path: Path) -> Any:
+    try:
+        depth = 0
+        for event in yaml.parse(text, _Loader):  # the composer recurses in C, so the depth is checked first
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                raise InputError(f"{path}: nested more than {_MAX_DEPTH} deep.")
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        raise InputError(f"{path}{place}: not valid YAML ({error.problem}).") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from error
+
+
+def normalised(document: Any, place: str) -> Any:
+    """A copy with keys in lower case. Counting as it goes stops aliases that multiply or contain themselves."""
+    count = 0
+
+    def copy(value: Any, depth: int) -> Any:
+        nonlocal count
+        count += 1
+        if depth > _MAX_DEPTH or count > _MAX_VALUES:
+            raise InputError(f"{place}: more than {_MAX_VALUES} values, or nested more than {_MAX_DEPTH} deep.")
+        if isinstance(value, list):
+            return [copy(item, depth + 1) for item in value]
+        if not isinstance(value, dict):
+            return value
+        mapping = {str(key).strip().lower(): copy(item, depth + 1) for key, item in value.items()}
+        if len(mapping) < len(value):
+            raise InputError(f"{place}: two of the keys {', '.join(map(str, value))[:200]} differ only in case.")
+        return mapping
+
+    return copy(document, 0)

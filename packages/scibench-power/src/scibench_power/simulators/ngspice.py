@@ -1,0 +1,59 @@
+"""The real ngspice program, on generated netlists."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from scibench_core import HarnessError
+from scibench_power.physics.circuits import Inverter, Stage
+from scibench_power.physics.equations import Cycle
+from scibench_power.physics.waveforms import Waveforms
+from scibench_power.simulators.base import Simulator, line_periods
+from scibench_power.simulators.netlists import Netlist, inverter_netlist, stage_netlist
+
+_TIMEOUT_S = 300
+
+
+class Ngspice(Simulator):
+    name = "ngspice"
+
+    def probe(self, topology: str | None = None) -> str:
+        if program := shutil.which("ngspice"):
+            return program
+        raise HarnessError("ngspice is not on PATH. Install it, as with `apt install ngspice`.", code="simulator")
+
+    def cycle(self, stage: Stage) -> Cycle:
+        return lambda duty, state: self.run(stage_netlist(stage, duty, state), stage.period_s)
+
+    def line_cycle(self, inverter: Inverter) -> Waveforms:
+        return self.run(inverter_netlist(inverter, line_periods(inverter)), inverter.period_s)
+
+    def run(self, netlist: Netlist, period_s: float) -> Waveforms:
+        """The last period of the netlist's transient."""
+        command = [self.probe(), "--no-spiceinit", "--batch", "circuit.cir"]
+        with tempfile.TemporaryDirectory(prefix="scibench-ngspice-") as folder:
+            Path(folder, "circuit.cir").write_text(netlist.text("signals.txt"), encoding="ascii")
+            try:
+                done = subprocess.run(
+                    command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_S
+                )
+            except (OSError, subprocess.TimeoutExpired) as error:
+                raise HarnessError(f"ngspice did not finish: {error}", code="simulator") from error
+            columns = _read_columns(Path(folder, "signals.txt"), 1 + len(netlist.probes))
+        # ngspice exits with 0, and writes what it has, even when it abandons a transient.
+        if columns is None or columns[0, -1] < netlist.stop_s * (1 - 1e-9):
+            said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-300:]
+            raise HarnessError(f"ngspice gave no complete result: {said or 'no message'}", code="simulator")
+        waveforms = Waveforms(columns[0], dict(zip(netlist.probes, columns[1:], strict=True)))
+        return waveforms.between(netlist.stop_s - period_s, netlist.stop_s)
+
+
+def _read_columns(path: Path, count: int) -> np.ndarray | None:
+    try:
+        columns = np.array(path.read_bytes().split(), dtype=float).reshape(-1, count).T
+    except (OSError, ValueError):
+        return None
+    return columns if columns.size and np.isfinite(columns).all() else None

@@ -1,0 +1,28 @@
+"""The strict task card: PE-Bench's layout, marked `protocol: strict`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from scibench_core import Frozen
+from scibench_power.record import Split, Tier, Topology
+from scibench_power.schemas import AnyCase
+
+
+class Meta(Frozen):
+    split: Annotated[Split, AnyCase] = "public_dev"
+    source: str = ""
+
+
+class StrictCard(Frozen):
+    protocol: Annotated[Literal["strict"], AnyCase]
+    task_id: str = Field(min_length=1)
+    topology: Annotated[Topology, AnyCase]
+    difficulty_tier: Annotated[Tier, AnyCase]
+    natural_language_spec: str
+    benchmark_meta: Meta = Meta()
+    structured_spec: dict[str, Any]
+    reference_design: dict[str, Any] | None = None
+    """A passing candidate: a design, or an escalation. No verdict reads it."""
+    witnesses: dict[str, dict[str, Any]] = {}
+    """For each limit of a conflict, a design that meets all the other limits. So there is no second conflict."""

@@ -1,0 +1,1 @@
+"""Joins the two evaluators to scibench: options, tasks, tools, scorers and downloads."""

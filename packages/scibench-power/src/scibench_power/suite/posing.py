@@ -1,0 +1,106 @@
+"""From a card to a case: the public task, and what stays with the scorer."""
+
+import json
+import math
+from typing import Any
+
+from scibench_core import AnswerFormat, Case, Submission, Task, digest
+from scibench_power.library import Entry, OrphanRecord, PublishedTask, StrictTask
+from scibench_power.published import cards
+from scibench_power.published.families import FAMILIES, INVERTER
+from scibench_power.simulators.modes import physical_simulator
+from scibench_power.strict.spec import CORNERS, AcOutput
+from scibench_power.suite import prompts, tools
+from scibench_power.suite.options import PowerOptions
+from scibench_power.suite.replies import CANDIDATE_FILE
+
+
+def pose(entry: Entry, options: PowerOptions) -> Case[Entry]:
+    if isinstance(entry, StrictTask):
+        return _strict(entry, options)
+    if isinstance(entry, OrphanRecord):
+        task = Task(id=entry.record.task_id, prompt=entry.record.natural_language_spec, tags=tags(entry))
+        return Case(task=task, secret=entry, digest=digest(entry.record))
+    return _published(entry)
+
+
+def tags(entry: Entry) -> dict[str, str]:
+    if isinstance(entry, OrphanRecord):
+        return {"topology": entry.record.topology, "tier": entry.record.difficulty_tier, "split": entry.record.split}
+    return {
+        "topology": entry.card.topology,
+        "tier": entry.card.difficulty_tier,
+        "split": entry.card.benchmark_meta.split,
+    }
+
+
+def _answer(schema: dict[str, Any]) -> AnswerFormat:
+    return AnswerFormat(filename=CANDIDATE_FILE, language="json", json_schema=schema)
+
+
+def _submission(candidate: object) -> Submission:
+    return Submission(text=json.dumps(candidate, indent=2, default=str))
+
+
+def _strict(entry: StrictTask, options: PowerOptions) -> Case[Entry]:
+    card, problem, spec = entry.card, entry.problem, entry.problem.spec
+    shelves = {
+        category: [part.model_dump() for part in problem.catalog.parts(category)]
+        for category in problem.family.SLOTS.values()
+    }
+    output_v = spec.output.line_line_rms_v if isinstance(spec.output, AcOutput) else spec.output.voltage_v
+    inputs_v = {corner: spec.supply.crest(corner) for corner in CORNERS}
+    task = Task(
+        id=card.task_id,
+        prompt=prompts.strict_prompt(card.natural_language_spec, problem, shelves),
+        answer=_answer(strict_answer_schema(problem.family.CANDIDATE)),
+        tools=(
+            tools.catalog_search(shelves),
+            tools.design_equations(tools.Conditions(spec.topology, inputs_v, output_v, spec.output.power_w)),
+            tools.simulation(
+                problem, lambda: physical_simulator(options.simulator, options.plecs_models), options.max_sim_calls
+            ),
+        ),
+        tags=tags(entry),
+    )
+    reference = _submission(card.reference_design) if card.reference_design else None
+    return Case(task=task, secret=entry, digest=digest(card, shelves), reference=reference, protocol="strict")
+
+
+def strict_answer_schema(candidate: Any) -> dict[str, Any]:
+    """One schema for a design and an escalation: only the keys that both have are required."""
+    return tools.json_schema(candidate) | {"required": ["parsed_spec", "uncertainty_or_escalation_flag"]}
+
+
+def _published(entry: PublishedTask) -> Case[Entry]:
+    card, family, spec = entry.card, FAMILIES[entry.card.topology], entry.card.structured_spec
+    shelves = {slot: list(rows.values()) for slot, rows in entry.catalog.items()}
+    low_v, high_v = (
+        volts * (math.sqrt(2) if spec.input_range.domain == "ac" else 1)
+        for volts in (spec.input_range.min, spec.input_range.max)
+    )
+    inputs_v = dict(zip(CORNERS, (low_v, (low_v + high_v) / 2, high_v), strict=True))
+    output_v = spec.output["line_line_rms_v" if family is INVERTER else "voltage_v"]
+    schema, bookkeeping = tools.json_schema(family.candidate_model), cards.envelope(card, "", 0)
+    reply = {
+        "properties": {key: value for key, value in schema["properties"].items() if key not in bookkeeping},
+        "required": [key for key in schema["required"] if key not in bookkeeping],
+    }
+    task = Task(
+        id=card.task_id,
+        prompt=prompts.published_prompt(entry, shelves),
+        answer=_answer(schema | reply),
+        tools=(
+            tools.catalog_search(shelves),
+            tools.design_equations(tools.Conditions(card.topology, inputs_v, output_v, spec.output["power_w"])),
+        ),
+        tags=tags(entry),
+    )
+    defects = "; ".join(cards.defects(card, entry.catalog))
+    return Case(
+        task=task,
+        secret=entry,
+        digest=digest(card, entry.catalog),
+        reference=_submission(cards.reference_candidate(card)),
+        warnings={"card_defect": defects} if defects else {},
+    )

@@ -1,0 +1,117 @@
+"""What an agent reads. It is built from public fields alone, and its rules from the tables that enforce them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from string import Template
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from scibench_power.library import PublishedTask
+from scibench_power.published.families import FAMILIES
+from scibench_power.strict import gates
+from scibench_power.strict.problem import Problem
+
+Shelves = Mapping[str, Sequence[Mapping[str, Any]]]
+"""Catalog rows by category."""
+
+_MODEL_NOTES = {"flyback": ("stage", "flyback"), "three_phase_inverter": ("inverter",)}
+
+
+@cache
+def _text(name: str) -> str:
+    return (files("scibench_power") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def strict_prompt(request: str, problem: Problem, shelves: Shelves) -> str:
+    family, spec = problem.family, problem.spec
+    sections = {name: field.annotation for name, field in family.CANDIDATE.model_fields.items()}
+    shape = {
+        "parsed_spec": {name: dict.fromkeys(values, "...") for name, values in gates.restatement(spec).items()},
+        **{name: _blank(sections[name]) for name in ("topology_decision", "theoretical_design")},
+        "bom": [{"category": "<slot>", "part_id": "<id>", "quantity": 1}],
+        **{name: _blank(sections[name]) for name in ("protection", "final_claimed_metrics")},
+        "uncertainty_or_escalation_flag": {"escalate": False},
+    }
+    slots = [
+        (slot, category, max((part.MAX_QUANTITY for part in problem.catalog.parts(category)), default=0))
+        for slot, category in family.SLOTS.items()
+    ]
+    deratings = [(rule.slot, rule.rating, f"{rule.factor:g} × {rule.metric}") for rule in family.DERATINGS]
+    return Template(_text("strict")).substitute(
+        request=request,
+        spec=_json(spec.model_dump(exclude_none=True)),
+        shape=_json(shape),
+        slots=_table(("slot", "catalog category", "most in parallel"), slots),
+        built=f"{gates.BUILT_SHARE:.0%}",
+        operating=f"{gates.OPERATING_SHARE:.0%}",
+        operating_points=gates.OPERATING_POINTS,
+        regulation=f"{gates.REGULATION_PERCENT:g}%",
+        claimed_efficiency=f"{family.CLAIMED_EFFICIENCY_POINTS:g}",
+        claimed_cost=f"{gates.CLAIMED_COST_SHARE:.0%}",
+        claimed=f"{gates.CLAIMED_SHARE:.0%}",
+        deratings=_table(("slot", "rating", "at least"), deratings),
+        model="\n\n".join(map(_text, _MODEL_NOTES.get(spec.topology, ("stage", "non_isolated")))),
+        catalog=_catalog(shelves),
+    )
+
+
+def published_prompt(task: PublishedTask, shelves: Shelves) -> str:
+    card, family = task.card, FAMILIES[task.card.topology]
+    restated = ("input_range_volts", "dc_link_voltage_v", "output", "targets")
+    shape = {
+        "parsed_spec": {
+            name: dict.fromkeys(task.public_spec[name], "...") for name in restated if name in task.public_spec
+        },
+        "design_rationale": "<text>",
+        "topology_decision": {"selected_topology": card.topology},
+        "theoretical_design": {"topology": card.topology, **dict.fromkeys(family.design, "<number>")},
+        "bom": [{"category": slot.name, "part_id": "<id>"} for slot in family.slots],
+        "final_claimed_metrics": dict.fromkeys((*family.metrics, "estimated_cost_usd"), "<number>"),
+        "uncertainty_or_escalation_flag": {"escalate": False, "reason": "<text>"},
+    }
+    return Template(_text("published")).substitute(
+        request=card.natural_language_spec,
+        task_id=card.task_id,
+        tier=card.difficulty_tier,
+        spec=_json(task.public_spec),
+        failure_modes="; ".join(card.known_failure_modes),
+        shape=_json(shape),
+        catalog=_catalog(shelves),
+    )
+
+
+def _blank(model: Any) -> dict[str, str]:
+    assert issubclass(model, BaseModel)
+    blank = {}
+    for name, field in model.model_fields.items():
+        kind = " or ".join(get_args(field.annotation)) or {str: "text", int: "integer"}.get(field.annotation, "number")
+        blank[name] = f"<{kind}. {field.description}>" if field.description else f"<{kind}>"
+    return blank
+
+
+def _json(sections: Mapping[str, Any]) -> str:
+    """One line for each section."""
+    lines = (f"  {json.dumps(name)}: {json.dumps(value, default=str)}" for name, value in sections.items())
+    return "{\n" + ",\n".join(lines) + "\n}"
+
+
+def _catalog(shelves: Shelves) -> str:
+    tables = []
+    for category, rows in shelves.items():
+        fields = list(dict.fromkeys(field for row in rows for field in row))
+        tables.append(
+            f"### {category}\n\n" + _table(fields, [[row.get(field, "") for field in fields] for row in rows])
+        )
+    return "\n\n".join(tables)
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    def cell(value: object) -> str:
+        if isinstance(value, list):
+            return " ".join(map(str, value))
+        return f"{value:g}" if isinstance(value, float) else str(value)
+
+    return "\n".join("|" + "|".join(map(cell, row)) + "|" for row in (headers, ["-"] * len(headers), *rows))

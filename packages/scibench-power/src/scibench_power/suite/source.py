@@ -1,0 +1,76 @@
+"""The `power` task source."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scibench_core import Case, Diagnosis, Result, Run, Submitted, TaskSource, write_file
+from scibench_power.library import Entry, Library, fetched_folder
+from scibench_power.simulators.modes import diagnoses
+from scibench_power.suite import download
+from scibench_power.suite.options import PowerOptions
+from scibench_power.suite.posing import pose, tags
+from scibench_power.suite.rates import rates
+from scibench_power.suite.replies import CANDIDATE_FILE
+from scibench_power.suite.saved_work import read_saved_work
+from scibench_power.suite.scorers import RESULT_FILE
+
+
+class PowerSource(TaskSource[Entry]):
+    options: PowerOptions
+
+    aliases = {"agents": ("--baseline",)}
+
+    def cases(self) -> Iterator[Case[Entry]]:
+        for entry in Library(self.options.catalog).read(self.options.data):
+            if all(value in (getattr(self.options, tag) or [value]) for tag, value in tags(entry).items()):
+                yield pose(entry, self.options)
+
+    def settings(self) -> Mapping[str, Any]:
+        same = {"builtin": "auto", "stub": "auto", "xmlrpc": "plecs", "mcp": "plecs"}
+        simulator = same.get(self.options.simulator, self.options.simulator)
+        return {"simulator_mode": simulator, "max_sim_calls": self.options.max_sim_calls}
+
+    def submissions(
+        self, path: Path | None, cases: Sequence[Case[Entry]], agent: str | None, output: Path | None
+    ) -> Iterable[Submitted] | None:
+        return read_saved_work(path, [case.task.id for case in cases]) if path else None
+
+    def finish(self, run: Run) -> None:
+        """A run of one trial gets its candidate and record at the top, where they are easy to find."""
+        results = run.results()
+        for name in (CANDIDATE_FILE, RESULT_FILE):
+            saved = run.folder(results[0]) / "artifacts" / name
+            if len(results) == 1 and saved.is_file():
+                write_file(run.path / name, saved.read_bytes())
+            else:
+                (run.path / name).unlink(missing_ok=True)
+
+    def fetch(self, folder: Path | None) -> Path:
+        return download.fetch(folder or fetched_folder(), self.options.mirror or download.SOURCE)
+
+    @classmethod
+    def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
+        if (found := rates(results)) is None:
+            return {}
+        spread = "" if found.vtsr_std is None else f" ± {found.vtsr_std:.1%} over {found.seeds} seeds"
+        return {
+            "VTSR": f"{found.vtsr_mean:.1%}{spread}",
+            "partial score": f"{found.partial:.3f}",
+            f"pass@{found.seeds}": "-" if found.pass_at_k is None else f"{found.pass_at_k:.1%}",
+            "unsupported values": f"{found.unsupported_values_percent:.1f}%",
+            "invalid parts": f"{found.invalid_bom_percent:.1f}%",
+            "simulator calls": f"{found.sim_calls:.1f} a task",
+        }
+
+    @classmethod
+    def commands(cls) -> Iterable[click.Command]:
+        from scibench_power.commands import COMMANDS
+
+        return COMMANDS
+
+    @classmethod
+    def diagnose(cls) -> Iterable[Diagnosis]:
+        return diagnoses(PowerOptions().plecs_models)

@@ -1,0 +1,162 @@
+"""The tools of a task. None of them sees a reference, and the published formulas are never offered."""
+
+import json
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from scibench_core import Frozen, Tool
+from scibench_power.physics.piecewise import NoSteadyStateError
+from scibench_power.physics.textbook import ideal_point, link_ripple_a
+from scibench_power.schemas import Number, Positive, faults
+from scibench_power.simulators import Simulator
+from scibench_power.strict.candidate import Schematic, Word
+from scibench_power.strict.problem import Problem
+from scibench_power.suite.prompts import Shelves
+
+SIMULATE = "simulate"
+_LOOK_UPS = 100
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+@cache
+def json_schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
+def _tool(
+    name: str, description: str, model: type[Arguments], answer: Callable[[Arguments], object], budget: int
+) -> Tool:
+    def function(arguments: dict[str, Any]) -> str:
+        try:
+            checked = model.model_validate(arguments)
+        except ValidationError as error:
+            return json.dumps({"error": faults(error)})
+        return json.dumps(_rounded(answer(checked)), default=str)
+
+    return Tool(name=name, description=description, parameters=json_schema(model), function=function, budget=budget)
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _rounded(item) for name, item in value.items()}
+    return float(f"{value:.5g}") if isinstance(value, float) else value
+
+
+class Search(Frozen):
+    category: Word
+    at_least: dict[str, Number] = Field(default={}, description='By field, such as {"voltage_rating_v": 60}.')
+    at_most: dict[str, Number] = {}
+
+
+def catalog_search(shelves: Shelves) -> Tool:
+    def search(query: Search) -> object:
+        if query.category not in shelves:
+            return {"error": [f"category must be one of {', '.join(shelves)}"]}
+        rows = shelves[query.category]
+        fields = {field for row in rows for field, value in row.items() if isinstance(value, int | float)}
+        if unknown := {*query.at_least, *query.at_most} - fields:
+            return {"error": [f"{min(unknown)} is not one of the numeric fields {', '.join(sorted(fields))}"]}
+        found = [
+            row
+            for row in rows
+            if all(row.get(field, -math.inf) >= bound for field, bound in query.at_least.items())
+            and all(row.get(field, math.inf) <= bound for field, bound in query.at_most.items())
+        ]
+        return {"parts": sorted(found, key=lambda row: row["cost_usd"])}
+
+    description = f"Parts that meet bounds, cheapest first. The categories are {', '.join(shelves)}."
+    return _tool("search_catalog", description, Search, search, _LOOK_UPS)
+
+
+class Conditions(NamedTuple):
+    """For an inverter, `output_v` is line to line. An AC input is taken at its crest."""
+
+    topology: str
+    inputs_v: dict[str, float]
+    output_v: float
+    output_w: float
+
+
+class StageValues(Frozen):
+    switching_frequency_khz: Positive
+    inductance_uh: Positive = Field(description="For a flyback, the magnetising inductance.")
+    output_capacitance_uf: Positive
+    esr_mohm: Number = Field(default=0, ge=0)
+    turns_ratio: Positive = Field(default=1, description="Primary to secondary, for a flyback.")
+    synchronous: bool = False
+
+
+class NoValues(Frozen):
+    pass
+
+
+def design_equations(conditions: Conditions) -> Tool:
+    description = "Lossless textbook equations at each input corner. A first cut: no losses, leakage or bulk ripple."
+    corners = conditions.inputs_v.items()
+    if conditions.topology == "three_phase_inverter":
+        answer = {corner: _inverter_equations(conditions, volts) for corner, volts in corners}
+        return _tool("design_equations", description, NoValues, lambda _: answer, _LOOK_UPS)
+
+    def solve(values: StageValues) -> object:
+        return {corner: _stage_equations(conditions, volts, values) for corner, volts in corners}
+
+    return _tool("design_equations", description, StageValues, solve, _LOOK_UPS)
+
+
+def _stage_equations(conditions: Conditions, input_v: float, values: StageValues) -> dict[str, object]:
+    topology, output_v, output_a = conditions.topology, conditions.output_v, conditions.output_w / conditions.output_v
+    ratio = values.turns_ratio if topology == "flyback" else 1
+    reactance_ohm = values.inductance_uh * values.switching_frequency_khz / 1e3
+    point = ideal_point(topology, input_v, output_v * ratio, output_a / ratio, reactance_ohm, forced=values.synchronous)
+    ripple_a = point.peak_a - point.valley_a
+    step_a, drawn_a = (ripple_a, ripple_a / 8) if topology == "buck" else (point.peak_a * ratio, output_a * point.duty)
+    switch_v = {"buck": input_v, "boost": output_v}.get(topology, input_v + ratio * output_v)
+    capacitive_mv = 1e6 * drawn_a / (values.switching_frequency_khz * values.output_capacitance_uf)
+    return {
+        "input_v": input_v,
+        "conduction": "continuous" if point.valley_a else "discontinuous",
+        "duty_cycle": point.duty,
+        "peak_current_a": point.peak_a,
+        "ripple_current_a": ripple_a,
+        "continuous_mode_ripple_mv": capacitive_mv + step_a * values.esr_mohm,
+        "switch_voltage_v": switch_v,
+        "rectifier_voltage_v": switch_v / ratio,
+    }
+
+
+def _inverter_equations(conditions: Conditions, input_v: float) -> dict[str, object]:
+    index = math.sqrt(2) * conditions.output_v / input_v
+    current_a = conditions.output_w / (math.sqrt(3) * conditions.output_v)
+    return {
+        "input_v": input_v,
+        "peak_line_to_line_over_link_voltage": index,
+        "phase_current_rms_a": current_a,
+        "dc_link_ripple_a": link_ripple_a(min(index, 1), current_a),
+    }
+
+
+def simulation(problem: Problem, simulator: Callable[[], Simulator], budget: int) -> Tool:
+    def simulate(schematic: Schematic[Any]) -> object:
+        converter, checks = problem.assemble(schematic.theoretical_design, schematic.bom)
+        if (refused := [str(check) for check in checks if not check.passed]) or converter is None:
+            return {"error": refused}
+        try:
+            evidence = converter.simulate(simulator())
+        except NoSteadyStateError as error:
+            return {"error": [str(error)]}
+        return {
+            "values_from_parts": converter.built_values(),
+            "worst_case": evidence.worst_case(),
+            "corners": {name: corner.model_dump() for name, corner in evidence.corners.items()},
+        }
+
+    description = (
+        "Simulate a design at the three input corners, as the evaluator will. It measures, and does not judge."
+    )
+    model: Any = Schematic.__class_getitem__(problem.family.CHOICES)
+    return _tool(SIMULATE, description, model, simulate, budget)
