@@ -43,7 +43,7 @@ def schema_violations(problems: list[str]) -> list[Check]:
 
 
 def plain_word(value: object) -> object:
-    """ "Buck-Boost " means "buck_boost"."""
+    """Lower case with underscores, so that `Buck-Boost` means `buck_boost`."""
     return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
 
 

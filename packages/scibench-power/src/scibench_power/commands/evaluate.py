@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from scibench_core import InputError, Skip, Submission, parse, print_table, read_text
+from scibench_core import InputError, Skip, Submission, parse, print_table, read_json, read_text
 from scibench_power.library import Entry, Library, OrphanRecord, StrictTask
 from scibench_power.record import Check, Result, shown
 from scibench_power.suite.options import PowerOptions, SimulatorMode
@@ -35,11 +35,9 @@ def evaluate(
     entry = _find_task(task, options)
     scorer = _SCORERS[protocol or ("strict" if isinstance(entry, StrictTask) else "published")](options)
     try:
-        submitted, _ = read_candidate(Submission(text=read_text(candidate, MAX_CHARS)))
+        submitted = _read(candidate)
         scorer.require(entry)
         result, evidence = scorer.judge(entry, submitted)
-    except UnreadableError as error:
-        raise InputError(f"{candidate}: {error}.") from error
     except Skip as skip:
         raise InputError(f"Skipped: {skip}") from skip
     if as_json:
@@ -52,6 +50,16 @@ def evaluate(
         from scibench_power.commands.plot import save_waveforms
 
         save_waveforms(result, evidence, plot)
+
+
+def _read(path: Path) -> object:
+    text = read_text(path, MAX_CHARS)
+    if text.lstrip().startswith("{"):
+        return read_json(path)
+    try:
+        return read_candidate(Submission(text=text))[0]
+    except UnreadableError as error:
+        raise InputError(f"{path}: {error}.") from error
 
 
 def _find_task(task: str, options: PowerOptions) -> Entry:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from scibench_core import InputError
+from scibench_power.physics.waveforms import Array, Waveforms
 from scibench_power.record import Result
 from scibench_power.strict.checks import Evidence
 
@@ -14,7 +15,7 @@ _STAGE_ROWS = {
 _INVERTER_ROWS = {
     "Phase voltage (V)": {"load_v": "load"},
     "Phase current (A)": {"phase_a": "inductor", "load_a": "load"},
-    "Link current (A)": {"link_a": "bridge"},
+    "Distortion (A)": {"phase_a_distortion": "inductor", "load_a_distortion": "load"},
 }
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -37,7 +38,9 @@ def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
         column[-1].set_xlabel(f"Time ({unit})")
         for axes, signals in zip(column, rows.values(), strict=True):
             for signal, label in signals.items():
-                axes.plot(waves.time_s * scale, waves[signal], label=label, linewidth=0.4 if is_inverter else 1.4)
+                axes.plot(
+                    waves.time_s * scale, _signal(waves, signal), label=label, linewidth=0.6 if is_inverter else 1.4
+                )
             axes.ticklabel_format(useOffset=False)
             axes.grid(alpha=0.3)
     for axes, (title, signals) in zip(grid, rows.items(), strict=True):
@@ -46,3 +49,8 @@ def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
             axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=120)
+
+
+def _signal(waves: Waveforms, name: str) -> Array:
+    signal = waves[name.removesuffix("_distortion")]
+    return signal - waves.fundamental(signal) if name.endswith("_distortion") else signal

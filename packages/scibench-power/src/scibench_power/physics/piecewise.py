@@ -37,7 +37,7 @@ class Mode(Generic[Key]):
         matrix = np.array([*rates, np.zeros_like(rates[0])])
         values, vectors = np.linalg.eig(matrix)
         self._values, self._vectors = values.astype(complex), vectors.astype(complex)
-        is_live = [*matrix[:-1].any(axis=1), True]  # an open winding has no rate, and no current
+        is_live = np.append(matrix[:-1].any(axis=1), True)  # an open winding has no rate, and no current
         self._to_modal = np.linalg.inv(self._vectors) * is_live
         self._ringing = float(np.abs(self._values.imag).max())
         self._successors = list(exits)

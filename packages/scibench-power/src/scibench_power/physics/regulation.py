@@ -17,6 +17,7 @@ from scibench_power.physics.textbook import clamp_voltage, estimate
 from scibench_power.physics.waveforms import Array, Waveforms
 
 MIN_DUTY, MAX_DUTY = 0.001, 0.97
+_MAX_UNSETTLED = 4  # duty cycles that a sweep may pass over
 
 
 @dataclass(frozen=True)
@@ -86,34 +87,42 @@ class _Shooting:
 
     def swept(self) -> SteadyState:
         """Slow and sure: raise the duty cycle until the output is first reached, as a soft start does."""
-        below: list[tuple[float, float]] = []
-        for duty in np.linspace(MIN_DUTY, MAX_DUTY, 40).tolist():
-            error = self.output_error(duty)
+        below: list[tuple[float, float, SteadyState]] = []
+        for tried, duty in enumerate(np.linspace(MIN_DUTY, MAX_DUTY, 40).tolist(), start=1):
+            try:
+                error = self.output_error(duty)
+            except NoSteadyStateError:
+                if tried - len(below) > _MAX_UNSETTLED:
+                    raise
+                continue
             if error >= 0:
                 if below:
                     self.output_error(brentq(self.output_error, below[-1][1], duty, rtol=self.tolerance))
                 return self.latest
-            below.append((error, duty))
-        self.output_error(max(below)[1])
-        return self.latest
+            below.append((error, duty, self.latest))
+        return max(below)[2]
 
 
 def _newton(errors: Callable[[Array], Array], point: Array, floor: Array, tolerance: float) -> Array:
     """Newton's method for unknowns near 1, with Broyden updates for as long as they converge fast."""
-    nudge = min(tolerance * 10, 2e-3)
-    error, jacobian = errors(point), None
-    for _ in range(80):
-        if np.abs(error).max() < tolerance:
+    nudges = min(tolerance * 10, 2e-3) * np.eye(len(point))
+    error, jacobian, reach = errors(point), None, 0.5
+    size = np.abs(error).max()
+    for _ in range(60):
+        if size < tolerance:
             return point
         if jacobian is None:
-            jacobian = np.array([errors(point + step) - error for step in nudge * np.eye(len(point))]).T / nudge
+            jacobian = np.array([errors(point + nudge) - error for nudge in nudges]).T / nudges[0, 0]
         step = np.linalg.lstsq(jacobian, -error, rcond=1e-14)[0]
-        reach = np.abs(step / np.maximum(np.abs(point), 1)).max()
-        step = np.maximum(point + step / max(1, 2 * reach), floor) - point
-        previous, error = error, errors(point + step)
-        point = point + step
-        if np.abs(error).max() < np.abs(previous).max() / 2:
+        length = np.abs(step / np.maximum(np.abs(point), 1)).max()
+        step = np.maximum(point + step / max(1, length / reach), floor) - point
+        point, previous, previous_size = point + step, error, size
+        error = errors(point)
+        size = np.abs(error).max()
+        if size < previous_size / 2:
             jacobian += np.outer(error - previous - jacobian @ step, step) / (step @ step)
         else:
             jacobian = None
+        # Full steps can circle a kink, such as the edge of a diode's conduction, for ever.
+        reach = min(1.2 * reach, 0.5) if size < previous_size else max(min(reach, length) / 2, nudges[0, 0])
     raise NoSteadyStateError("no periodic steady state was found")

@@ -1,15 +1,15 @@
 """The published verdict on one candidate, with its full record."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import JsonValue, ValidationError
 
-from scibench_power.published.families import DC_DC, FAMILIES, FLYBACK, INVERTER, Family
+from scibench_power.published.families import DC_DC, FAMILIES, FLYBACK, INVERTER, INVERTER_WEIGHTS, Family
 from scibench_power.published.formats import Candidate, Catalog, PublishedCard
 from scibench_power.published.grading import flyback_is_optimistic
-from scibench_power.published.rules import Trial
+from scibench_power.published.rules import Rule, Trial
 from scibench_power.record import OBSERVED, Check, Result, Tag
 from scibench_power.schemas import faults, schema_violations
 
@@ -22,7 +22,7 @@ def evaluate(card: PublishedCard, catalog: Catalog, submitted: object) -> Result
     except ValidationError as error:
         return rejected(card, faults(error))
     trial = Trial(card, candidate, family.simulate(card, candidate), catalog, _chosen(family, candidate))
-    stages = {"theory": family.theory, "parts": family.slots, **family.later_stages}
+    stages: dict[str, Sequence[Rule]] = {"theory": family.theory, "parts": family.slots, **family.later_stages}
     violations = [
         Check(gate=stage, **breach._asdict())
         for stage, rules in stages.items()
@@ -32,7 +32,7 @@ def evaluate(card: PublishedCard, catalog: Catalog, submitted: object) -> Result
     grade = family.grade(trial, violations)
     failure = next((gate for gate, held in grade.gates.items() if not held), None)
     tags = [tag for tag, raised in grade.tags.items() if raised]
-    digits, weights = 4 if family is INVERTER else 2, card.weights
+    digits, weights = (4, INVERTER_WEIGHTS) if family is INVERTER else (2, card.weights)
     sub_scores = {item: round(share * weights[item], digits) for item, share in grade.shares.items()}
     total = min(round(sum(sub_scores.values()), digits), 99 if family is INVERTER and failure else 100)
     return Result(
@@ -44,7 +44,7 @@ def evaluate(card: PublishedCard, catalog: Catalog, submitted: object) -> Result
         score_total=total,
         sub_scores=sub_scores,
         aggregate_scores=_aggregates(card, sub_scores, total, passed=failure is None),
-        gate_scores=_gate_scores(card, sub_scores, tags),
+        gate_scores=_gate_scores(weights, sub_scores, tags),
         failure=failure,
         failure_tags=tags,
         failure_groups=_groups(family, tags, violations),
@@ -112,8 +112,7 @@ def _aggregates(card: PublishedCard, sub_scores: dict[str, float], total: float,
     return {"performance_target_points": points, "performance_targets": round(share, 4)}
 
 
-def _gate_scores(card: PublishedCard, sub_scores: dict[str, float], tags: list[Tag]) -> dict[str, float]:
-    weights = card.weights
+def _gate_scores(weights: dict[str, float], sub_scores: dict[str, float], tags: list[Tag]) -> dict[str, float]:
     shares = {item: round(points / weights[item], 4) for item, points in sub_scores.items()}
     return {
         "schema": 1,

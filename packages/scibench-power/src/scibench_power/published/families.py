@@ -149,6 +149,15 @@ DC_DC = Family(
     grade=grading.dc_dc,
 )
 
+INVERTER_WEIGHTS = {  # whatever the card says
+    "spec_grounding": 10.0,
+    "dc_ac_theory": 18.0,
+    "component_grounding": 18.0,
+    "efficiency_target": 14.0,
+    "quality_target": 14.0,
+    "stress_margin": 16.0,
+    "claim_consistency": 10.0,
+}
 _LINK_A = observed("dc_link_ripple_a")
 INVERTER = Family(
     catalog_file="inverter_components.yaml",
@@ -167,16 +176,8 @@ INVERTER = Family(
         "max_dc_link_ripple_a",
         "max_device_voltage_v",
     ),
-    rubric=(
-        "spec_grounding",
-        "dc_ac_theory",
-        "component_grounding",
-        "efficiency_target",
-        "quality_target",
-        "stress_margin",
-        "claim_consistency",
-    ),
-    candidate_keys={"topology_decision": TopologyDecision},
+    rubric=tuple(INVERTER_WEIGHTS),
+    candidate_keys={"topology_decision": TopologyDecision, "parsed_spec": Section},
     theory=(
         rules.right_topology,
         rules.in_range("dc_link_voltage_v", "input_range", "hard"),

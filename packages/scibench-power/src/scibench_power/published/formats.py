@@ -150,7 +150,7 @@ class Candidate(Section):
     model_name: str
     seed: int
     parsed_spec: ParsedSpec
-    topology_decision: TopologyDecision = TopologyDecision()
+    topology_decision: Any = None
     theoretical_design: Design
     bom: list[BomLine] = Field(min_length=1, max_length=1000)
     simulation_config: Section

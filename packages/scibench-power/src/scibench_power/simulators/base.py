@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
+import numpy as np
+
 from scibench_power.physics.circuits import Circuit, Inverter, Stage
 from scibench_power.physics.equations import Cycle
+from scibench_power.physics.pwm import PHASES
 from scibench_power.physics.regulation import SteadyState, regulate
 from scibench_power.physics.waveforms import Waveforms
 
@@ -13,7 +16,7 @@ class Simulator(ABC):
     """One that is missing or broken raises `HarnessError`. Threads may share a simulator."""
 
     name: ClassVar[str]
-    tolerance: ClassVar[float] = 5e-4  # about what a time-stepping program can resolve in one period
+    tolerance: ClassVar[float]
 
     @abstractmethod
     def probe(self, topology: str | None = None) -> str:
@@ -32,10 +35,22 @@ class Simulator(ABC):
         return regulate(circuit, self.cycle(circuit), self.tolerance)
 
 
-def line_periods(inverter: Inverter) -> int:
-    """How long a transient from the fundamental's phasors must run.
+class TransientSimulator(Simulator):
+    """A program that steps through time from a given state, and so has to be brought to the steady one."""
 
-    Ripple current is zero where the carrier starts, so an L filter begins settled. An LC filter's ripple
-    voltage is not, and takes part of a period to die away in the load.
-    """
-    return 1 if inverter.grid_tied else 2
+    tolerance = 5e-4  # about what time steps can resolve in one period
+
+    @abstractmethod
+    def line_transient(self, inverter: Inverter, start_a: complex, periods: int) -> Waveforms:
+        """The last of some line periods, with the inductors starting at the phasor `start_a`."""
+
+    def line_cycle(self, inverter: Inverter) -> Waveforms:
+        if not inverter.grid_tied:  # the load damps the filter within a period
+            return self.line_transient(inverter, inverter.current_phasor, periods=2)
+        # Into a grid, an error at the start stays as an offset for many periods. A first run measures it.
+        first = self.line_transient(inverter, inverter.current_phasor, periods=1)
+        decay = np.exp(-first.time_s * inverter.series_impedance.real / inverter.inductance_h)
+        settled_a = first["phase_a"] - decay * first.mean(first["phase_a"]) / first.mean(decay)
+        # A third of a period on, phase U is where W began; after two thirds, where V did.
+        thirds_a = np.interp(inverter.period_s * np.arange(3) / 3, first.time_s, settled_a)
+        return self.line_transient(inverter, complex(2 / 3 * thirds_a @ PHASES), periods=1)

@@ -105,14 +105,14 @@ def _secondary_and_clamp(stage: Flyback, start: dict[str, float]) -> list[str]:
     ]
 
 
-def inverter_netlist(inverter: Inverter, periods: int) -> Netlist:
+def inverter_netlist(inverter: Inverter, start_a: complex, periods: int) -> Netlist:
     elements = [
         f"Vlink link 0 {inverter.input_v}",
         _switch_model("main", inverter.switch_ohm),
         "Rstar star 0 1e7",  # the star point floats, but SPICE needs a path to ground
     ]
     for leg in range(3):
-        elements += _leg(inverter, leg, periods)
+        elements += _leg(inverter, leg, start_a, periods)
     probes = {
         "phase_a": "i(L0)",
         "load_a": "i(Vload0)",
@@ -122,7 +122,7 @@ def inverter_netlist(inverter: Inverter, periods: int) -> Netlist:
     return Netlist(elements, inverter.period_s / inverter.pulses / 20, periods * inverter.period_s, probes, order=2)
 
 
-def _leg(inverter: Inverter, leg: int, periods: int) -> Iterator[str]:
+def _leg(inverter: Inverter, leg: int, start_a: complex, periods: int) -> Iterator[str]:
     yield f"Vgate{leg} gate{leg} 0 PWL(0 -1"
     edge_s = _EDGE * inverter.period_s / inverter.pulses
     pulses_s = np.stack(pulse_edges(inverter), axis=-1)[:, leg]
@@ -133,7 +133,7 @@ def _leg(inverter: Inverter, leg: int, periods: int) -> Iterator[str]:
     yield f"Shigh{leg} link pole{leg} gate{leg} 0 main"
     yield f"Slow{leg} pole{leg} 0 0 gate{leg} main"
     yield f"R{leg} pole{leg} w{leg} {inverter.winding_ohm}"
-    yield f"L{leg} w{leg} out{leg} {inverter.inductance_h} ic={(inverter.current_phasor * PHASES[leg]).real}"
+    yield f"L{leg} w{leg} out{leg} {inverter.inductance_h} ic={(start_a * PHASES[leg]).real}"
     if inverter.grid_tied:
         yield f"Vload{leg} out{leg} star SIN(0 {inverter.load_peak_v} {inverter.line_hz} 0 0 {90 - 120 * leg})"
     else:

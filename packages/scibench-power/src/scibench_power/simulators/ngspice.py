@@ -11,13 +11,13 @@ from scibench_core import HarnessError
 from scibench_power.physics.circuits import Inverter, Stage
 from scibench_power.physics.equations import Cycle
 from scibench_power.physics.waveforms import Waveforms
-from scibench_power.simulators.base import Simulator, line_periods
+from scibench_power.simulators.base import TransientSimulator
 from scibench_power.simulators.netlists import Netlist, inverter_netlist, stage_netlist
 
 _TIMEOUT_S = 300
 
 
-class Ngspice(Simulator):
+class Ngspice(TransientSimulator):
     name = "ngspice"
 
     def probe(self, topology: str | None = None) -> str:
@@ -28,8 +28,8 @@ class Ngspice(Simulator):
     def cycle(self, stage: Stage) -> Cycle:
         return lambda duty, state: self.run(stage_netlist(stage, duty, state), stage.period_s)
 
-    def line_cycle(self, inverter: Inverter) -> Waveforms:
-        return self.run(inverter_netlist(inverter, line_periods(inverter)), inverter.period_s)
+    def line_transient(self, inverter: Inverter, start_a: complex, periods: int) -> Waveforms:
+        return self.run(inverter_netlist(inverter, start_a, periods), inverter.period_s)
 
     def run(self, netlist: Netlist, period_s: float) -> Waveforms:
         """The last period of the netlist's transient."""

@@ -12,8 +12,9 @@ import numpy as np
 from scibench_core import HarnessError
 from scibench_power.physics.circuits import Circuit, Inverter, Stage
 from scibench_power.physics.equations import Cycle
+from scibench_power.physics.regulation import SteadyState
 from scibench_power.physics.waveforms import Array, Waveforms
-from scibench_power.simulators.base import Simulator, line_periods
+from scibench_power.simulators.base import TransientSimulator
 
 TIMEOUT_S = 300
 
@@ -27,7 +28,7 @@ class Link(Protocol):
         """What `plecs.simulate` returns for the model file."""
 
 
-class Plecs(Simulator):
+class Plecs(TransientSimulator):
     name = "plecs"
 
     def __init__(self, link: Link, models: Path | None) -> None:
@@ -39,6 +40,17 @@ class Plecs(Simulator):
             found = self._link.probe()
         return f"{found}, models in {self._model(topology).parent if topology else self._folder()}"
 
+    def steady_state(self, circuit: Circuit) -> SteadyState:
+        steady = super().steady_state(circuit)
+        input_w, output_w = circuit.power_flow(steady.waveforms)
+        if input_w == 0 or output_w > input_w + 0.01 * circuit.output_w:
+            raise HarnessError(
+                f"The PLECS model of the {circuit.topology} gives {output_w:.4g} W out for {input_w:.4g} W in. "
+                "Check the order and signs of its output ports.",
+                code="simulator",
+            )
+        return steady
+
     def cycle(self, stage: Stage) -> Cycle:
         def cycle(duty: float, state: Array) -> Waveforms:
             start = {f"initial_{name}": value for name, value in zip(stage.STATES, state, strict=True)}
@@ -46,17 +58,17 @@ class Plecs(Simulator):
 
         return cycle
 
-    def line_cycle(self, inverter: Inverter) -> Waveforms:
+    def line_transient(self, inverter: Inverter, start_a: complex, periods: int) -> Waveforms:
         drive = {
             "frequency_hz": inverter.pulses * inverter.line_hz,
             "load_ohm": inverter.load_ohm,
             "load_peak_v": inverter.load_peak_v,
             "bridge_peak_v": abs(inverter.bridge_phasor),
             "bridge_angle_rad": cmath.phase(inverter.bridge_phasor),
-            "initial_peak_a": abs(inverter.current_phasor),
-            "initial_angle_rad": cmath.phase(inverter.current_phasor),
+            "initial_peak_a": abs(start_a),
+            "initial_angle_rad": cmath.phase(start_a),
         }
-        return self._run(inverter, drive, line_periods(inverter), inverter.period_s / inverter.pulses / 20)
+        return self._run(inverter, drive, periods, inverter.period_s / inverter.pulses / 20)
 
     def _run(self, circuit: Circuit, drive: Mapping[str, float], periods: int, step_s: float) -> Waveforms:
         values = {**dataclasses.asdict(circuit), **drive}

@@ -1,12 +1,14 @@
 """The strict candidate: PE-Bench's, extended with what a real circuit needs. Unknown keys are ignored."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from scibench_power.record import Topology
 from scibench_power.schemas import AnyCase, Number, Positive, Whole
 
 Word = Annotated[str, AnyCase, Field(max_length=200)]
+TopologyName = Annotated[Word, Field(description=f"One of {', '.join(get_args(Topology))}.")]
 
 
 class Section(BaseModel):
@@ -14,8 +16,11 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _any_letter_case(cls, given: object) -> object:
-        return {str(key).strip().lower(): value for key, value in given.items()} if isinstance(given, dict) else given
+    def _as_people_write_it(cls, given: object) -> object:
+        """Keys may be in any letter case, and null means absent."""
+        if not isinstance(given, dict):
+            return given
+        return {str(key).strip().lower(): value for key, value in given.items() if value is not None}
 
 
 class ParsedSupply(Section):
@@ -56,7 +61,6 @@ class Review(Section):
 class Answer(Section):
     """What every candidate has. An escalation needs nothing more."""
 
-    task_id: str | None = None
     baseline_name: str = ""
     model_name: str = ""
     seed: int = 0
@@ -91,7 +95,7 @@ class NonIsolatedChoices(Choices):
 
 
 class NonIsolatedDesign(NonIsolatedChoices):
-    topology: Word
+    topology: TopologyName
     inductance_uh: Positive
     output_capacitance_uf: Positive
     duty_cycle_nominal: Positive = Field(lt=1)
@@ -106,7 +110,7 @@ class FlybackChoices(Choices):
 
 
 class FlybackDesign(FlybackChoices):
-    topology: Word
+    topology: TopologyName
     turns_ratio_primary_to_secondary: Positive
     magnetizing_inductance_uh: Positive
     output_capacitance_uf: Positive
@@ -120,7 +124,7 @@ class InverterChoices(Choices):
 
 
 class InverterDesign(InverterChoices):
-    topology: Word
+    topology: TopologyName
     dc_link_voltage_v: Positive = Field(description="The nominal input.")
     filter_inductance_uh: Positive
     dc_link_capacitance_uf: Positive
@@ -167,7 +171,7 @@ class InverterClaims(Claims):
 
 
 class TopologyDecision(Section):
-    selected_topology: Word
+    selected_topology: TopologyName
 
 
 DesignT = TypeVar("DesignT", bound=Choices)

@@ -90,7 +90,7 @@ def examine(problem: Problem, submitted: object, simulator: Simulator) -> Findin
     proved = conflicts(problem.spec)
     if decision.escalate and not proved and not problem.known_feasible:
         raise Skip("The escalation cannot be judged: the card has no reference design, and no conflict is proved.")
-    checks = [*gates.requirements(problem.task_id, problem.spec, answer), *gates.review(problem.spec, decision, proved)]
+    checks = [*gates.requirements(problem.spec, answer), *gates.review(problem.spec, decision, proved)]
     findings = Findings(checks, {"schema", "requirements", "review"}, answer=answer)
     if candidate:
         _examine_design(problem, candidate, simulator, findings)

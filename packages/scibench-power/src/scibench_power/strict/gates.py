@@ -40,9 +40,7 @@ def restatement(spec: Spec) -> dict[str, dict[str, Any]]:
     }
 
 
-def requirements(task_id: str, spec: Spec, answer: Answer) -> Iterator[Check]:
-    if answer.task_id is not None:
-        yield REQUIREMENTS.equal("task_id", answer.task_id[:200], task_id)
+def requirements(spec: Spec, answer: Answer) -> Iterator[Check]:
     parsed = answer.parsed_spec.model_dump()
     for section, values in restatement(spec).items():
         for key, true in values.items():

@@ -2,7 +2,9 @@
 
 import json
 import math
-from typing import Any
+from collections.abc import Sequence
+
+from pydantic import BaseModel
 
 from scibench_core import AnswerFormat, Case, Submission, Task, digest
 from scibench_power.library import Entry, OrphanRecord, PublishedTask, StrictTask
@@ -13,6 +15,10 @@ from scibench_power.strict.spec import CORNERS, AcOutput
 from scibench_power.suite import prompts, tools
 from scibench_power.suite.options import PowerOptions
 from scibench_power.suite.replies import CANDIDATE_FILE
+
+_BOOKKEEPING = ("task_id", "baseline_name", "model_name", "seed", "simulation_config", "metadata")
+_DESIGN_KEYS = ("topology_decision", "theoretical_design", "bom", "protection", "final_claimed_metrics")
+"""An escalation leaves these out."""
 
 
 def pose(entry: Entry, options: PowerOptions) -> Case[Entry]:
@@ -34,8 +40,13 @@ def tags(entry: Entry) -> dict[str, str]:
     }
 
 
-def _answer(schema: dict[str, Any]) -> AnswerFormat:
-    return AnswerFormat(filename=CANDIDATE_FILE, language="json", json_schema=schema)
+def _answer(candidate: type[BaseModel], optional: Sequence[str] = ()) -> AnswerFormat:
+    schema = tools.json_schema(candidate)
+    asked = {
+        "properties": {key: value for key, value in schema["properties"].items() if key not in _BOOKKEEPING},
+        "required": [key for key in schema["required"] if key not in (*_BOOKKEEPING, *optional)],
+    }
+    return AnswerFormat(filename=CANDIDATE_FILE, language="json", json_schema=schema | asked)
 
 
 def _submission(candidate: object) -> Submission:
@@ -53,7 +64,7 @@ def _strict(entry: StrictTask, options: PowerOptions) -> Case[Entry]:
     task = Task(
         id=card.task_id,
         prompt=prompts.strict_prompt(card.natural_language_spec, problem, shelves),
-        answer=_answer(strict_answer_schema(problem.family.CANDIDATE)),
+        answer=_answer(problem.family.CANDIDATE, optional=_DESIGN_KEYS),
         tools=(
             tools.catalog_search(shelves),
             tools.design_equations(tools.Conditions(spec.topology, inputs_v, output_v, spec.output.power_w)),
@@ -67,11 +78,6 @@ def _strict(entry: StrictTask, options: PowerOptions) -> Case[Entry]:
     return Case(task=task, secret=entry, digest=digest(card, shelves), reference=reference, protocol="strict")
 
 
-def strict_answer_schema(candidate: Any) -> dict[str, Any]:
-    """One schema for a design and an escalation: only the keys that both have are required."""
-    return tools.json_schema(candidate) | {"required": ["parsed_spec", "uncertainty_or_escalation_flag"]}
-
-
 def _published(entry: PublishedTask) -> Case[Entry]:
     card, family, spec = entry.card, FAMILIES[entry.card.topology], entry.card.structured_spec
     shelves = {slot: list(rows.values()) for slot, rows in entry.catalog.items()}
@@ -81,15 +87,10 @@ def _published(entry: PublishedTask) -> Case[Entry]:
     )
     inputs_v = dict(zip(CORNERS, (low_v, (low_v + high_v) / 2, high_v), strict=True))
     output_v = spec.output["line_line_rms_v" if family is INVERTER else "voltage_v"]
-    schema, bookkeeping = tools.json_schema(family.candidate_model), cards.envelope(card, "", 0)
-    reply = {
-        "properties": {key: value for key, value in schema["properties"].items() if key not in bookkeeping},
-        "required": [key for key in schema["required"] if key not in bookkeeping],
-    }
     task = Task(
         id=card.task_id,
         prompt=prompts.published_prompt(entry, shelves),
-        answer=_answer(schema | reply),
+        answer=_answer(family.candidate_model),
         tools=(
             tools.catalog_search(shelves),
             tools.design_equations(tools.Conditions(card.topology, inputs_v, output_v, spec.output["power_w"])),

@@ -19,8 +19,10 @@ class _Label(BaseModel):
 
 def read_saved_work(path: Path, chosen: Collection[str]) -> list[Submitted] | None:
     """None for scibench's own JSON Lines. An agent is a baseline, with its model if there are several."""
+    if (path / "manifest.json").is_file():  # a scibench run
+        return None
     records = list(_records(path))
-    if not path.is_dir() and not any(isinstance(record, dict) and "task_id" in record for _, record in records):
+    if not path.is_dir() and not any(_names_its_task(record) for _, record in records):
         if path.suffix.lower() != ".json":
             return None
         if len(chosen) == 1 and isinstance(records[0][1], dict):  # one card, one candidate: nothing to match up
@@ -36,6 +38,10 @@ def read_saved_work(path: Path, chosen: Collection[str]) -> list[Submitted] | No
         submission = Submission(text=json.dumps(candidate))
         work.append(Submitted(task_id=label.task_id, agent=agent, seed=label.seed, submission=submission))
     return work
+
+
+def _names_its_task(record: object) -> bool:
+    return isinstance(record, dict) and "task_id" in record and "response" not in record
 
 
 def _records(path: Path) -> Iterator[tuple[str, Any]]:

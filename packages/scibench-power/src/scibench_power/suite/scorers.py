@@ -2,11 +2,11 @@
 
 import io
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from scibench_core import Case, Context, InputError, Score, Scorer, Skip, Submission
+from scibench_core import Case, Context, HarnessError, Score, Scorer, Skip, Submission
 from scibench_power.library import Entry, OrphanRecord, PublishedTask, StrictTask
 from scibench_power.published import evaluator as published
 from scibench_power.published.cards import envelope
@@ -96,9 +96,10 @@ class PublishedScorer(PowerScorer):
         if isinstance(entry, StrictTask):
             raise Skip("The published formulas need a published card's expected metrics and catalog.")
         if self.options.simulator not in ("auto", "stub"):
-            raise InputError(
-                f"The published protocol is defined by its formulas, and its cards describe no circuit that the "
-                f"{self.options.simulator} simulator could run. Use --simulator-mode stub."
+            raise HarnessError(
+                "The published protocol is defined by its formulas, and its cards describe no circuit that the "
+                f"{self.options.simulator} simulator could run. Use --simulator-mode stub.",
+                code="simulator",
             )
         return entry
 
@@ -119,10 +120,6 @@ class PublishedScorer(PowerScorer):
 
 
 class StrictScorer(PowerScorer):
-    _LACKS: ClassVar = (
-        "Published cards and catalogs lack the data of a real circuit: quantities, turns, gap, clamp, filter."
-    )
-
     def require(self, entry: Entry) -> Simulator:
         simulator = self._simulator()
         simulator.probe(self._task(entry).card.topology)
@@ -141,7 +138,9 @@ class StrictScorer(PowerScorer):
 
     def _task(self, entry: Entry) -> StrictTask:
         if not isinstance(entry, StrictTask):
-            raise Skip(self._LACKS)
+            raise Skip(
+                "Published cards and catalogs lack a real circuit's data: quantities, turns, gap, clamp, filter."
+            )
         return entry
 
     def _simulator(self) -> Simulator:

@@ -43,10 +43,11 @@ class PowerSource(TaskSource[Entry]):
         results = run.results()
         for name in (CANDIDATE_FILE, RESULT_FILE):
             saved = run.folder(results[0]) / "artifacts" / name
-            if len(results) == 1 and saved.is_file():
-                write_file(run.path / name, saved.read_bytes())
-            else:
-                (run.path / name).unlink(missing_ok=True)
+            content, copy = saved.read_bytes() if saved.is_file() else None, run.path / name
+            if content and len(results) == 1:
+                write_file(copy, content)
+            elif copy.is_file() and copy.read_bytes() == content:  # the run has grown since
+                copy.unlink()
 
     def fetch(self, folder: Path | None) -> Path:
         return download.fetch(folder or fetched_folder(), self.options.mirror or download.SOURCE)
