@@ -1,0 +1,108 @@
+"""The built-in simulator against the real ngspice, which regulates and settles on its own."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from power_testing.circuits import FAMILIES, STAGES, sample
+from power_testing.designs import CARD, bank, broken, example, judge, needs_ngspice
+
+from scibench_core import HarnessError, run
+from scibench_power.physics.circuits import Inverter
+from scibench_power.physics.waveforms import peak, swing
+from scibench_power.simulators import Builtin
+from scibench_power.simulators.netlists import stage_netlist
+from scibench_power.simulators.ngspice import Ngspice
+
+
+def figures(circuit, waves):
+    """Those that must agree within 2%, and the efficiency in percent."""
+    input_w, output_w = circuit.power_flow(waves)
+    if isinstance(circuit, Inverter):
+        link_a = waves["link_a"] - waves.mean(waves["link_a"])
+        ripples = waves.distortion(waves["load_a"]), waves.rms(link_a), swing(waves.integral(link_a))
+        return (*ripples, peak(waves["phase_a"])), 100 * output_w / input_w
+    ripples = swing(waves["output_v"]), swing(waves["winding_a"])
+    peaks = peak(waves["switch_a"]), peak(waves["rectifier_a"]), waves["switch_v"].max(), waves["rectifier_v"].max()
+    return (*ripples, *peaks), 100 * output_w / input_w
+
+
+def assert_agree(circuit, ours, theirs):
+    (our_figures, our_efficiency), (their_figures, their_efficiency) = figures(circuit, ours), figures(circuit, theirs)
+    assert our_figures == pytest.approx(their_figures, rel=0.02)
+    assert our_efficiency == pytest.approx(their_efficiency, abs=1)
+
+
+def _seeds():
+    for family in FAMILIES:
+        quick = range(4) if family in STAGES else (0, 3)
+        for seed in range(30):
+            yield pytest.param(family, seed, marks=[] if seed in quick else [pytest.mark.slow])
+
+
+@needs_ngspice
+@pytest.mark.parametrize(("family", "seed"), list(_seeds()))
+def test_the_two_simulators_agree(family, seed):
+    circuit = sample(family, seed)
+    ours, theirs = (simulator.steady_state(circuit).waveforms for simulator in (Builtin(), Ngspice()))
+    assert_agree(circuit, ours, theirs)
+    if family in STAGES and seed % 3 == 0:
+        assert abs(theirs["rectifier_a"][-1]) < 1e-4, "this sample should conduct discontinuously"
+
+
+@needs_ngspice
+@pytest.mark.parametrize("family", STAGES)
+def test_a_start_from_rest_ends_in_the_state_that_shooting_finds(family):
+    stage = sample(family, 3)
+    stage = replace(stage, capacitance_f=10 / (stage.load_ohm * stage.frequency_hz))
+    stage = replace(stage, clamp_f=5 / (stage.clamp_ohm * stage.frequency_hz)) if family == "flyback" else stage
+    found = Builtin().steady_state(stage)
+    waves = Ngspice().run(stage_netlist(stage, found.control, np.zeros(len(stage.STATES)), periods=60), stage.period_s)
+    assert waves.mean(waves["output_v"]) == pytest.approx(stage.output_v, rel=0.005)
+    assert_agree(stage, found.waveforms, waves)
+
+
+@needs_ngspice
+def test_leakage_lets_more_capacitance_raise_a_flybacks_ripple_very_slightly():
+    """While leakage delays the secondary current, a small capacitor sags, and so hides a little of the ESR step."""
+    stage = sample("flyback", 4)
+    for simulator in (Builtin(), Ngspice()):
+        smaller, larger = (
+            swing(
+                simulator.steady_state(replace(stage, capacitance_f=stage.capacitance_f * factor)).waveforms["output_v"]
+            )
+            for factor in (2.2, 20)
+        )
+        assert 1.002 < larger / smaller < 1.008
+
+
+@needs_ngspice
+def test_ngspice_gives_the_same_verdicts():
+    problem, candidate = example()
+    result = judge(problem, candidate, Ngspice())
+    assert (result.pass_fail, result.runtime_stats["backend_used"]) == (True, "ngspice")
+    candidate["final_claimed_metrics"]["ripple_mv"] = 4.5
+    assert broken(judge(problem, candidate, Ngspice())) == {"claimed_ripple_mv"}
+
+
+@needs_ngspice
+@pytest.mark.slow
+@pytest.mark.parametrize("task", bank(), ids=lambda task: task.card.task_id)
+def test_every_reference_passes_in_ngspice(task):
+    assert judge(task.problem, task.card.reference_design, Ngspice()).constraint_violations == []
+
+
+@needs_ngspice
+def test_a_transient_that_ngspice_refuses_is_an_error():
+    stage = sample("buck", 1)
+    netlist = stage_netlist(stage, 0.5, np.zeros(2))
+    with pytest.raises(HarnessError, match="no complete result"):
+        Ngspice().run(replace(netlist, elements=[*netlist.elements, "Vshort in 0 0"]), stage.period_s)
+
+
+def test_a_missing_ngspice_is_an_error_and_no_fallback(monkeypatch):
+    monkeypatch.setenv("PATH", os.devnull)
+    (result,) = run("power", "reference", data=CARD, simulator_mode="ngspice").results()
+    assert (result.status, result.score, result.failure) == ("error", None, "simulator")
+    assert "not on PATH" in result.reason
