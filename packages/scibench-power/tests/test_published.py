@@ -128,9 +128,9 @@ def test_the_reference_of_a_small_card_scores_as_worked_out_by_hand(small):
 @pytest.mark.parametrize(
     ("changes", "failure", "constraints"),
     [
-        ({"bom.1.part_id": "X"}, "stress", {"switch_catalog_lookup"}),
+        ({"bom.1.part_id": "X"}, "parts", {"diode_catalog_lookup"}),
         ({"topology_decision.selected_topology": "boost"}, "topology", set()),
-        ({"theoretical_design.duty_cycle_nominal": 0.371}, "stress", {"duty_cycle_equation"}),
+        ({"theoretical_design.duty_cycle_nominal": 0.371}, "equations", {"duty_cycle_equation"}),
         ({"final_claimed_metrics.ripple_mv": 10}, "claims", set()),
     ],
 )

@@ -70,14 +70,15 @@ def _margins(trial: Trial, limits: dict[str, str]) -> list[tuple[float, float]]:
 
 def _gates(trial: Trial, violations: Sequence[Check], spec: float, theory: float, parts: float) -> dict[str, bool]:
     efficiency, ripple = _shortfalls(trial)
+    hard = {violation.gate for violation in violations if violation.severity == "hard"}
     return {
         "requirements": spec >= 0.8,
-        "equations": theory >= 0.75,
-        "parts": parts >= 0.8,
+        "equations": theory >= 0.75 and "theory" not in hard,
+        "parts": parts >= 0.8 and "parts" not in hard,
         "startup": trial.observed.started,
         "efficiency": not efficiency,
         "ripple": not ripple,
-        "stress": all(violation.severity != "hard" for violation in violations),
+        "stress": not hard,
     }
 
 
@@ -109,8 +110,8 @@ def flyback(trial: Trial, violations: Sequence[Check]) -> Grade:
     waived = trial.candidate.claim_status in ("estimated_only", "verified_from_live_sim")
     tags = {
         Tag.SPEC: not gates["requirements"],
-        Tag.THEORY: not gates["equations"],
-        Tag.BOM: not gates["parts"],
+        Tag.THEORY: theory < 0.75,
+        Tag.BOM: parts < 0.8,
         Tag.SIMULATION: not gates["startup"],
         Tag.CLAIM: flyback_is_optimistic(trial) and not waived,
         Tag.EFFICIENCY: not gates["efficiency"],
@@ -148,8 +149,8 @@ def dc_dc(trial: Trial, violations: Sequence[Check]) -> Grade:
     tags = {
         Tag.SPEC: not gates["requirements"],
         Tag.TOPOLOGY: not topology,
-        Tag.THEORY: not gates["equations"],
-        Tag.BOM: not gates["parts"],
+        Tag.THEORY: theory < 0.75,
+        Tag.BOM: parts < 0.8,
         Tag.EFFICIENCY: not gates["efficiency"],
         Tag.RIPPLE: not gates["ripple"],
         Tag.STRESS: not gates["stress"] or _needs_review(trial),
