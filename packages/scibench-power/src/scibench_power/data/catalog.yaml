@@ -1,4 +1,4 @@
-# Generic parts, generated from scaling laws. None is a real product. docs/power-strict.md defines the fields.
+# Generic parts, generated from scaling laws. None is a real product. docs/power-strict.md has notes on the fields.
 version: scibench-generic-1
 controllers:
   - {part_id: GEN-CTL-BK-A, topologies: [buck], synchronous: false, min_input_v: 4.5, max_input_v: 30, min_frequency_khz: 100, max_frequency_khz: 600, max_duty_cycle: 0.9, min_on_time_ns: 150, gate_drive_v: 5, gate_drive_a: 0.6, supply_w: 0.02, cost_usd: 0.45}

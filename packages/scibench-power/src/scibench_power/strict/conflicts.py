@@ -1,6 +1,6 @@
 """Proofs, from a task's public figures alone, that some of its limits cannot hold together.
 
-Each bound is that of a lossless circuit, so it binds every design whatever its parts.
+Each bound is that of a lossless circuit. Losses raise currents, and lower a blocked voltage only by a drop.
 """
 
 import math
