@@ -22,6 +22,7 @@ from scibench_power.strict.spec import LIMITS, Spec
 # Room left above the reference's stresses, and how many sound designs the reference is the best of.
 _TIERS = {"easy": (0.4, 1), "medium": (0.25, 2), "hard": (0.14, 4), "boundary": (0.06, 3), "stress": (0.1, 5)}
 _UNSET = ("max_inductor_ripple_percent", "max_output_cap_ripple_current_a")
+_CONFLICT_ROOM = 0.04  # with more, two opposed limits would often admit a design between them
 _TRIES = 200
 
 _DUTY, _SWITCH_V, _DIODE_V = "max_duty_cycle", "max_mosfet_voltage_v", "max_diode_reverse_voltage_v"
@@ -82,6 +83,8 @@ def generate(order: Order, catalog: Catalog) -> dict[str, Any]:
 
 
 def _try_situation(order: Order, problem: Problem, rng: random.Random) -> dict[str, Any] | None:
+    if len(order.conflict) == 1 and order.conflict[0] not in lower_bounds(problem.spec):
+        return None
     styles = [_FAVOURING[name] for name in order.conflict] if len(order.conflict) == 2 else [Style()]
     drafts = [found for style in styles if (found := _best_draft(problem, style, rng))]
     if len(drafts) < len(styles):
@@ -148,7 +151,8 @@ def _with_limits(problem: Problem, drafts: Sequence[Draft], conflict: tuple[str,
             limits[name] = math.floor(10 * (100 - loss * (1 + room) - points)) / 10
         else:
             ceiling = {_DUTY: 0.95, "max_modulation_index": 1.0}.get(name, math.inf)
-            limits[name] = min(_rounded_up(max(values) * (1 + room * (2 if name == "max_cost_usd" else 1))), ceiling)
+            margin = _CONFLICT_ROOM if name in conflict else 2 * room if name == "max_cost_usd" else room
+            limits[name] = min(_rounded_up(max(values) * (1 + margin)), ceiling)
     if len(conflict) == 1:
         limits[conflict[0]] = _rounded_up(0.9 * lower_bounds(spec)[conflict[0]][0])
     targets = {name: limits.pop(name) for name in spec.targets}

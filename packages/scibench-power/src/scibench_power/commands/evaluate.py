@@ -6,6 +6,7 @@ from typing import Any, get_args
 import click
 
 from scibench_core import InputError, Skip, Submission, parse, print_table, read_json, read_text
+from scibench_power.commands.plot import save_waveforms
 from scibench_power.library import Entry, Library, OrphanRecord, StrictTask
 from scibench_power.record import Check, Result, shown
 from scibench_power.suite.options import PowerOptions, SimulatorMode
@@ -40,16 +41,14 @@ def evaluate(
         result, evidence = scorer.judge(entry, submitted)
     except Skip as skip:
         raise InputError(f"Skipped: {skip}") from skip
+    if plot and evidence:
+        save_waveforms(result, evidence, plot)
     if as_json:
         click.echo(result.model_dump_json(indent=2))
     else:
         _explain(result, show_all)
-    if plot:
-        if evidence is None:
-            raise InputError("There is nothing to plot, since no circuit was simulated.")
-        from scibench_power.commands.plot import save_waveforms
-
-        save_waveforms(result, evidence, plot)
+    if plot and not evidence:
+        raise InputError("There is nothing to plot, since no circuit was simulated.")
 
 
 def _read(path: Path) -> object:

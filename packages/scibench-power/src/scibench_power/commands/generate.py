@@ -18,7 +18,7 @@ from scibench_power.record import Topology
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="A new folder, or a new .jsonl file.")
 @click.option("--topology", type=click.Choice(get_args(Topology)), multiple=True, help="Only this family.")
 def generate(seed: int, out: Path, topology: tuple[str, ...]) -> None:
-    """Generate a fresh bank of strict tasks, each with a checked reference."""
+    """Generate a fresh bank of strict tasks."""
     if out.is_file() or (out.is_dir() and any(out.iterdir())):
         raise InputError(f"{out} already exists. Name a new file or an empty folder.")
     orders = [order for order in generator.orders(seed) if not topology or order.topology in topology]

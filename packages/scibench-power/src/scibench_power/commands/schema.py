@@ -25,7 +25,7 @@ def candidate_schema(protocol: str) -> dict[str, Any]:
 @click.argument("which", required=False, type=click.Choice(["candidate", "result"], case_sensitive=False))
 @click.option("--protocol", type=click.Choice(["strict", "published"], case_sensitive=False), default="strict")
 def schema(which: str | None, protocol: str) -> None:
-    """Print the JSON Schemas of a candidate and of a result, or one of the two."""
+    """Print the candidate and result JSON Schemas, or one of them."""
     schemas = {
         "candidate": candidate_schema(protocol),
         "result": _DIALECT | Result.model_json_schema(mode="serialization"),
