@@ -51,7 +51,7 @@ def worst_percent(ours, theirs, names):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--designs", type=int, default=10, help="for each family (default: 10)")
+    parser.add_argument("--designs", type=int, default=5, help="for each family (default: 5)")
     count = parser.parse_args().designs
     print(f"{'family':22}points  built-in ms  ngspice ms   ratio  ripple %  peak %  efficiency points")
     ratios = []
