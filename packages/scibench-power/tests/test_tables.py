@@ -9,6 +9,7 @@ from power_testing.commands import power
 from power_testing.designs import changed, feasible
 
 from scibench_core import InputError, Result, Usage, run, score
+from scibench_core.testing import ChatServer
 from scibench_power.commands.tables import _finding
 from scibench_power.published.frozen import Reported
 from scibench_power.suite.options import PowerOptions
@@ -16,7 +17,11 @@ from scibench_power.suite.source import PowerSource
 
 
 def result(task, seed, status, **more):
-    fields = dict.fromkeys(("variant", "failure", "isolation")) | {"agent": "a", "suite": "power", "reason": ""}
+    fields = dict.fromkeys(("variant", "model", "failure", "isolation")) | {
+        "agent": "a",
+        "suite": "power",
+        "reason": "",
+    }
     fields |= {"protocol": "published", "warnings": (), "details": {}, "attempt": 1, "attempts": 1, "is_check": False}
     fields |= {"tags": {}, "usage": Usage(), "scoring_usage": Usage(), "score": {"pass": 1, "fail": 0.5}.get(status)}
     return Result(task_id=str(task), seed=seed, status=status, **(fields | more))
@@ -58,6 +63,17 @@ def test_tables_split_a_run_by_family_and_tier(tmp_path):
     score("power", "work.jsonl", output="again")
     with pytest.raises(InputError, match="both hold"):
         power("tables", "out", "again")
+
+
+def test_one_agent_on_two_models_is_two_rows(monkeypatch):
+    pytest.importorskip("scibench_agents")
+    with ChatServer("No idea.") as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        for model in ("a", "b"):
+            run("power", "direct", model=f"openai/{model}", limit=1, output=model)
+    rows = json.loads(power("tables", "a", "b", "--json"))["measured"]["leaderboard"]
+    assert [row["agent"] for row in rows] == ["direct@openai/a", "direct@openai/b"]
 
 
 def test_references_are_marked_as_a_check():

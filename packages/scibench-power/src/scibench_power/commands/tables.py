@@ -75,10 +75,16 @@ def _entrants(paths: Sequence[Path]) -> Entrants:
         if run.suite != "power":
             raise InputError(f"{path} is a run of the {run.suite} suite.")
         for result in run.results():
-            if (home := homes.setdefault((result.key, result.protocol), path)) != path:
+            if (home := homes.setdefault((result.key, result.model, result.protocol), path)) != path:
                 raise InputError(f"{home} and {path} both hold {result.agent} on {result.task_id}, seed {result.seed}.")
-            entrants[result.agent + (" (a check)" if result.is_check else ""), result.protocol].append(result)
+            entrants[_name(result), result.protocol].append(result)
     return entrants
+
+
+def _name(result: Result) -> str:
+    if result.is_check:
+        return f"{result.agent} (a check)"
+    return result.agent if result.model in (None, result.agent) else f"{result.agent}@{result.model}"
 
 
 def _measured(entrants: Entrants) -> dict[str, Table]:
