@@ -85,6 +85,7 @@ def test_a_fresh_seed_gives_new_tasks_that_pass_their_check(tmp_path):
         power("generate", "--seed", 8, "--out", tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_conflict_is_only_set_where_it_can_be_proved():
     """A standalone inverter has no bound on its modulation index, so such a draw must be passed over."""
     wanted = [order for seed in range(1, 7) for order in orders(seed) if order.conflict == ("max_modulation_index",)]

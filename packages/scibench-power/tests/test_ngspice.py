@@ -53,6 +53,7 @@ def test_the_two_simulators_agree(family, seed):
 
 @needs_ngspice
 @pytest.mark.parametrize("family", STAGES)
+@pytest.mark.slow
 def test_a_start_from_rest_ends_in_the_state_that_shooting_finds(family):
     stage = sample(family, 3)
     stage = replace(stage, capacitance_f=10 / (stage.load_ohm * stage.frequency_hz))
@@ -64,6 +65,7 @@ def test_a_start_from_rest_ends_in_the_state_that_shooting_finds(family):
 
 
 @needs_ngspice
+@pytest.mark.slow
 def test_leakage_lets_more_capacitance_raise_a_flybacks_ripple_very_slightly():
     """While leakage delays the secondary current, a small capacitor sags, and so hides a little of the ESR step."""
     stage = sample("flyback", 4)

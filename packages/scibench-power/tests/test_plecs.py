@@ -145,11 +145,13 @@ def test_plecs_mode_uses_the_bridge_when_one_is_named(bridge, models):
 
 
 @pytest.mark.parametrize(("behaviour", "said"), [("failing", "bridge failed"), ("dying", "failed: ")])
+@pytest.mark.slow
 def test_a_broken_bridge_is_an_error(bridge, models, behaviour, said):
     with pytest.raises(HarnessError, match=said):
         judge(*example(), Plecs(bridge(behaviour), models))
 
 
+@pytest.mark.slow
 def test_a_bridge_must_offer_the_tool(bridge):
     with pytest.raises(HarnessError, match="plecs_simulate"):
         bridge("without the tool").probe()

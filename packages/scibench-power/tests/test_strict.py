@@ -296,6 +296,7 @@ def test_a_solver_that_gives_up_is_an_error_unless_the_design_has_failed_anyway(
     assert broken(judge(problem, wrong, GivesUp())) == {"inductance_uh", "steady_state"}
 
 
+@pytest.mark.slow
 def test_random_parts_get_a_verdict():
     for seed in range(60):
         rng = random.Random(seed)
