@@ -13,7 +13,7 @@ test: $(BIN)/tox
 install: $(BIN)/scibench
 
 $(BIN)/scibench: $(PACKAGES:%=%/pyproject.toml) | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python $(PACKAGES:%=--editable %)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(PACKAGES:%=--editable %)
 	touch $@
 
 $(BIN)/tox: | $(BIN)/uv

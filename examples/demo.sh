@@ -3,7 +3,7 @@
 set -eu
 examples=$(dirname "$0")
 runs=${1:-runs/demo}
-rm -rf "$runs/pde-references" "$runs/pde-published" "$runs/pde-strict"
+for run in pde-references pde-published pde-strict power physci; do rm -rf "${runs:?}/$run"; done
 
 printf '\n== Our own solver, on the first bundled PDE cases\n\n'
 scibench run pde --agent reference --limit 4 --output "$runs/pde-references"
@@ -16,3 +16,10 @@ for protocol in published strict; do
     done
     scibench results "$runs/pde-$protocol"
 done
+
+printf '\n== Reference designs of power converters, simulated\n\n'
+scibench run power --agent reference --limit 3 --output "$runs/power"
+
+printf '\n== Saved answers to physics and chemistry questions\n\n'
+scibench score physci --data "$examples/physci/questions.json" --predictions "$examples/physci/predictions.jsonl" \
+    --output "$runs/physci"

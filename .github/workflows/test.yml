@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [lint, types, imports, core, agents, pde, cross]
+        env: [lint, types, imports, core, agents, pde, power, physci, cross]
         python: ["3.11"]
         include:
           - { env: core, python: "3.13" }

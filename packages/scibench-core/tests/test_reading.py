@@ -38,13 +38,14 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         (CLEAN.replace("response", "answer").encode(), "line 1: response: Field required"),
         ((CLEAN * 2).encode(), r"line 3: 't0' was already submitted .*line 1"),
         (CLEAN.encode("latin-1"), "line 2: not UTF-8"),
+        (b'[\n {"id": "t0"}\n]', "one JSON array"),
         (b"[1]", "line 1: expected an object"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"id": "t0", "response": "1", "response": "2"}', "'response' has two values"),
         (b'{"id": "zz", "response": "1"}', "there is no task 'zz'"),
         (b"", "holds no submission"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_fault_is_named_with_its_place(content, message):
     with pytest.raises(InputError, match=message):

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 
 MAX_FILE_BYTES = 256 * 2**20
 _SHOWN_FAULTS = 3
+_ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -39,7 +41,10 @@ def read_json(path: Path) -> Any:
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
     """Each value with its place, such as `cases.jsonl, line 3`. Blank lines are passed over."""
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    text = read_text(path)
+    if _ARRAY_OF_OBJECTS.match(text):
+        raise InputError(f"{path}: this is one JSON array. JSON Lines has one object on each line, and no brackets.")
+    for number, line in enumerate(text.split("\n"), start=1):
         if line := line.lstrip("\ufeff").rstrip():  # joined files have a mark in the middle
             yield f"{path}, line {number}", _decode(line, path, number)
 
