@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from scibench_core import Submission
+import scibench_core
+from scibench_core import Run, Submission
 from scibench_pde.bundle import resource
 from scibench_pde.measures import relative_error
 from scibench_pde.metrics import by_math_type, universal
@@ -75,6 +76,12 @@ def test_the_contracts_other_names_and_a_flat_array_are_accepted(grade, line):
 @pytest.mark.parametrize("value", ["np.inf", "1e308"])
 def test_an_infinite_or_huge_value_fails_on_accuracy(grade, line, value):
     assert grade(line(), EXACT + f"    u[3, 3] = {value}\n" + RETURN)[0].failure == "accuracy"
+
+
+def test_no_claim_of_a_solver_can_spoil_its_record(grade, line):
+    claims = "    info.update(mesh_resolution=10**999, iterations='many', deep=eval('[' * 197 + ']' * 197))\n"
+    assert grade(line(), EXACT + claims + RETURN)[0].status == "pass"
+    assert [result.status for result in Run("graded-0/run").results()] == ["pass"]
 
 
 def test_a_pass_that_owes_something_to_the_rules_says_so(grade, line):
@@ -162,8 +169,6 @@ def test_the_extra_metrics():
 
 @pytest.mark.slow
 def test_a_correct_solver_passes_twenty_times_in_twenty(published, solver, tmp_path):
-    import scibench_core
-
     (tmp_path / "plain.py").write_text(solver("plain"))
     run = scibench_core.score("pde", tmp_path / "plain.py", data=published, cases="poisson_basic", seeds=20)
     assert [result.status for result in run.results()] == ["pass"] * 20

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 from pydantic_core import to_jsonable_python
 
+_MAX_DEPTH = 64
+
 
 class Frozen(BaseModel):
     """An immutable model that rejects unknown fields."""
@@ -14,15 +16,17 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-def _encodable(value: Any) -> Any:
-    """JSON can spell half a surrogate pair, which UTF-8 cannot store."""
+def _storable(value: Any, depth: int = 0) -> Any:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot hold, and nest deeper than a record can be read."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if depth > _MAX_DEPTH:
+        return "(nested too deeply)"
     if isinstance(value, dict):
-        return {_encodable(key): _encodable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_encodable(item) for item in value]
-    return value
+        return {_storable(key): _storable(item, depth + 1) for key, item in value.items()}
+    return [_storable(item, depth + 1) for item in value]
 
 
 def _as_json(value: Any) -> Any:
@@ -36,9 +40,9 @@ def relative_name(name: str) -> str:
     return name
 
 
-Text = Annotated[str, BeforeValidator(_encodable)]
+Text = Annotated[str, BeforeValidator(lambda value: _storable(value))]
 FileName = Annotated[str, AfterValidator(relative_name)]
-JsonObject = Annotated[dict[str, Any], BeforeValidator(lambda value: _as_json(_encodable(value)))]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(lambda value: _as_json(_storable(value)))]
 """A mapping as JSON will give it back: tuples are lists, and NaN and infinity are null."""
 
 

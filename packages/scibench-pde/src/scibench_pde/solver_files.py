@@ -44,9 +44,10 @@ def from_folder(folder: Path, ids: Sequence[str], library: str, agent: str | Non
     for each in sorted(filter(Path.is_dir, folder.iterdir())):
         name = places[0][0] if each.name == library else unquote(each.name)
         places += [(name, each), (name, each / library)]
+    by_folder = {safe_name(task_id): task_id for task_id in ids}
     for name, place in places:
-        for task_id in ids:
-            if (path := place / safe_name(task_id) / SOLVER).is_file():
+        for path in sorted(place.glob(f"*/{SOLVER}")):
+            if task_id := by_folder.get(path.parent.name):
                 yield Submitted(task_id=task_id, agent=name, submission=from_file(path))
 
 
