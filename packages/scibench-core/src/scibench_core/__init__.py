@@ -5,7 +5,8 @@ from scibench_core.api import run, score
 from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
-from scibench_core.errors import HarnessError, InputError, ModelError, SandboxFileError, ScibenchError, Skip
+from scibench_core.conversation import Conversation
+from scibench_core.errors import HarnessError, InputError, LimitError, ModelError, SandboxFileError, ScibenchError, Skip
 from scibench_core.fences import code_blocks
 from scibench_core.files import cache_folder, safe_name, write_file
 from scibench_core.hooks import hookimpl
@@ -26,6 +27,7 @@ __all__ = [
     "Case",
     "Component",
     "Context",
+    "Conversation",
     "Diagnosis",
     "Execution",
     "Executor",
@@ -34,6 +36,7 @@ __all__ = [
     "Frozen",
     "HarnessError",
     "InputError",
+    "LimitError",
     "Limits",
     "ListCommand",
     "Message",

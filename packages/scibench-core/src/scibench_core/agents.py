@@ -1,7 +1,7 @@
 """Agents, and what core lends to agents and scorers while they work."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import ClassVar, Protocol
 
@@ -52,9 +52,20 @@ class Agent(Configurable, ABC):
     """Turns a task into a submission. Threads share one agent, so it keeps no state between calls."""
 
     needs_model: ClassVar[bool] = True
+    default_attempts: ClassVar[int] = 1
+    """Unless the user gives `--max-attempts`."""
 
     @abstractmethod
     def solve(self, task: Task, context: Context) -> Submission: ...
+
+    @property
+    def most_calls(self) -> int:
+        """The most model calls in one attempt, for the estimate of `--dry-run`."""
+        return 1
+
+    def model_defaults(self) -> Mapping[str, object]:
+        """`ModelOptions` from the agent's own settings, and the `provider` of a bare `model`. Flags win."""
+        return {}
 
 
 class Replay(Agent):

@@ -13,8 +13,8 @@ def run(suite: str, agents: str | Sequence[str], **options: Any) -> Run:
     """Have agents solve a suite's tasks, grade the work, and return the stored run.
 
     The options are the command's flags with underscores, the suite's own among them: `data`, `cases`, `limit`,
-    `protocol`, `output`, `executor`, `seeds`, `max_attempts`, `concurrency`, `timeout` and `model`.
-    `model_options` and `agent_options` are mappings. Bad input raises `InputError`.
+    `protocol`, `output`, `executor`, `seeds`, `max_attempts`, `concurrency`, `timeout`, `model`, `max_cost`,
+    `max_steps` and `token_limit`. `model_options` and `agent_options` are mappings. Bad input raises `InputError`.
     """
     return perform(request("run", suite, {**options, "agents": agents}))
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import model_validator
@@ -23,6 +24,8 @@ class Component:
     """Top-level modules that it needs beyond its package's dependencies."""
     extra: str | None = None
     """The extra of its package that installs them."""
+    aliases: Path | None = None
+    """For a model provider, a TOML file of short names and prices."""
 
 
 @dataclass(frozen=True)

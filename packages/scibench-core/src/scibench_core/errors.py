@@ -22,15 +22,32 @@ class Skip(ScibenchError):  # noqa: N818 - not an error
 
 
 class ModelError(HarnessError):
-    """A model call failed. `retry` asks for another try; `fatal` says that no later call can succeed."""
+    """A model call failed. `retry` asks for another try; `fatal` says that no later call can succeed.
+
+    `throttled` says that there were too many calls, so that fewer are sent at once.
+    """
 
     def __init__(
-        self, message: str, *, retry: bool = False, retry_after_s: float | None = None, fatal: bool = False
+        self,
+        message: str,
+        *,
+        retry: bool = False,
+        retry_after_s: float | None = None,
+        fatal: bool = False,
+        throttled: bool = False,
     ) -> None:
         super().__init__(message, code="provider")
         self.retry = retry
         self.retry_after_s = retry_after_s
         self.fatal = fatal
+        self.throttled = throttled
+
+
+class LimitError(ModelError):
+    """A call was refused because the steps, the tokens or the model's context are used up.
+
+    That is an agent's own doing. It may catch this and hand in its best so far; otherwise it hands in nothing.
+    """
 
 
 class SandboxFileError(ScibenchError):

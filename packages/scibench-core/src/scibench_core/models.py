@@ -9,7 +9,7 @@ from pydantic import Field, SecretStr
 
 from scibench_core.components import Configurable, Options
 from scibench_core.tasks import Attachment, Tool
-from scibench_core.values import Frozen, Text
+from scibench_core.values import Frozen, JsonObject, Text
 
 
 class ToolCall(Frozen):
@@ -17,6 +17,8 @@ class ToolCall(Frozen):
     name: Text
     arguments: Text
     """JSON as the model wrote it, which may be malformed."""
+    provider_data: JsonObject = {}
+    """What the provider wants back with the call, such as signed reasoning."""
 
 
 class Message(Frozen):

@@ -21,7 +21,9 @@ def _flag(flags: str, metavar: str, help_text: str, **more: Any) -> tuple[list[s
 
 
 SHARED = {
-    "agents": _flag("--agent -a", "NAME...", "PROVIDER/MODEL, an agent (with --model), or `reference`.", multiple=True),
+    "agents": _flag(
+        "--agent -a", "NAME...", "A model, an agent (with --model), AGENT:MODEL, or `reference`.", multiple=True
+    ),
     "submissions": _flag("--submissions", "PATH", "JSON Lines, or the benchmark's own layout.", type=_PATH),
     "cases": _flag("--cases", "ID...", "Only these tasks.", multiple=True),
     "limit": _flag("--limit", "N", "Only the first N tasks.", type=_COUNT),
@@ -37,8 +39,11 @@ SHARED = {
         type=_COUNT,
     ),
     "timeout": _flag("--timeout", "SECONDS", "The limit on one execution.", type=_SECONDS),
-    "model": _flag("--model", "PROVIDER/MODEL", "The model of the named agents."),
-    "agent_options": _flag("--agent-option", "KEY=VALUE...", "Settings of the named agents.", multiple=True),
+    "model": _flag("--model", "MODEL", "The model of the named agents: an alias, or PROVIDER/MODEL."),
+    "agent_options": _flag("--agent-option", "KEY=VALUE...", "Agents' settings; AGENT.KEY for one.", multiple=True),
+    "max_cost": _flag("--max-cost", "USD", "Send no more model calls once this command has spent it.", type=float),
+    "max_steps": _flag("--max-steps", "N", "An agent's model calls in one attempt.", type=_COUNT),
+    "token_limit": _flag("--token-limit", "N", "An agent's tokens in one attempt, in and out.", type=_COUNT),
 }  # fmt: skip
 MODEL = {
     "temperature": _flag("--temperature", "T", "Not sent unless given.", type=float),
@@ -46,6 +51,7 @@ MODEL = {
     "reasoning_effort": _flag("--reasoning-effort", "LEVEL", "For reasoning models."),
     "base_url": _flag("--base-url", "URL", "The provider's endpoint."),
     "api_key": _flag("--api-key", "KEY", "Prefer the provider's variable, or a .env file."),
+    "request_timeout_s": _flag("--request-timeout", "SECONDS", "The limit on one model call.", type=_SECONDS),
     "max_retries": _flag("--max-retries", "N", "Retries of a failed model call.", type=click.IntRange(min=0)),
 }
 

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from scibench_core.api import request
-from scibench_core.cli import display
+from scibench_core.cli import display, dry_run
 from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.options import MODEL, shared_flags, suite_flags
 from scibench_core.cli.progress import Watcher
 from scibench_core.engine.entrants import REFERENCE
+from scibench_core.engine.rehearsal import rehearse
 from scibench_core.engine.resources import build
 from scibench_core.engine.selection import Selection
 from scibench_core.engine.session import perform
@@ -70,8 +72,14 @@ def tasks(suite: str, options: dict[str, Any]) -> int:
 
 def run(suite: str, options: dict[str, Any]) -> int:
     """Have agents solve a suite's tasks, and grade their work."""
-    options["model_options"] = {name: options.pop(name) for name in MODEL if name in options}
+    source_of = click.get_current_context().get_parameter_source
+    for name in MODEL.keys() & options.keys():
+        group = "provider_options" if source_of(name) == ParameterSource.ENVIRONMENT else "model_options"
+        options.setdefault(group, {})[name] = options.pop(name)
     options["agent_options"] = dict(map(_key_and_value, options.get("agent_options", ())))
+    if options.pop("dry_run"):
+        dry_run.show(rehearse(request("run", suite, options)))
+        return 0
     return _grade("run", suite, options)
 
 
@@ -118,8 +126,12 @@ def _key_and_value(text: str) -> tuple[str, Any]:
 
 COMMANDS = [
     SuiteGroup(tasks, _SELECTING, click.Option(["as_json", "--json"], is_flag=True, help="One object a line.")),
-    SuiteGroup(run, ("agents", *_GRADING, "max_attempts", "model", "agent_options", *MODEL)),
-    SuiteGroup(score, ("submissions", *_GRADING, "agents")),
+    SuiteGroup(
+        run,
+        ("agents", *_GRADING, "max_attempts", "model", "agent_options", "max_cost", "max_steps", "token_limit", *MODEL),
+        click.Option(["--dry-run"], is_flag=True, help="Show the tasks, the first prompt and the likely cost."),
+    ),
+    SuiteGroup(score, ("submissions", *_GRADING, "agents", "max_cost")),
     SuiteGroup(check, _GRADING),
     SuiteGroup(
         fetch,

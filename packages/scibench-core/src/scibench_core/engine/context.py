@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scibench_core.agents import Feedback
+from scibench_core.engine.budgets import Allowance
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
-from scibench_core.errors import InputError
+from scibench_core.errors import InputError, LimitError
 from scibench_core.models import Message, Model, Reply
 from scibench_core.sandboxes import Runtime, Sandbox
 from scibench_core.tasks import Task, Tool
@@ -25,6 +26,7 @@ class AttemptContext:
     _model_options: Mapping[str, object] = field(default_factory=dict)
     grading_saved_work: bool = False
     executed: bool = False
+    allowance: Allowance = field(default_factory=Allowance)
 
     @property
     def timeout_s(self) -> float | None:
@@ -39,7 +41,7 @@ class AttemptContext:
             name, options = self._model, {**self._model_options, **options}
         if name is None:
             raise InputError("This needs a model: give --model PROVIDER/MODEL.")
-        return _Recorded(name, self._resources.model(name, options), self._transcript)
+        return _Recorded(name, self._resources.model(name, options), self._transcript, self.allowance)
 
     def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
         self.executed = True
@@ -51,9 +53,10 @@ class AttemptContext:
 
 
 class _Recorded(Model):
-    def __init__(self, name: str, model: Model, transcript: Transcript) -> None:
+    def __init__(self, name: str, model: Model, transcript: Transcript, allowance: Allowance) -> None:
         super().__init__(model.options)
         self._name, self._model, self._transcript = name, model, transcript
+        self._allowance = allowance
 
     def complete(
         self,
@@ -67,9 +70,16 @@ class _Recorded(Model):
             "schema": schema,
             "settings": self.options.model_dump(mode="json", exclude_none=True),
         }
-        return self._transcript.call(
-            "model", self._name, request, lambda: self._model.complete(messages, tools, schema)
-        )
+        try:
+            self._allowance.take_step()
+            reply = self._transcript.call(
+                "model", self._name, request, lambda: self._model.complete(messages, tools, schema)
+            )
+        except LimitError as limit:
+            self._allowance.reached = str(limit)
+            raise
+        self._allowance.charge(reply)
+        return reply
 
 
 def _metered(tool: Tool, transcript: Transcript) -> Tool:

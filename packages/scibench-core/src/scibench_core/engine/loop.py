@@ -6,11 +6,12 @@ from time import perf_counter
 from typing import Any
 
 from scibench_core.agents import Feedback
+from scibench_core.engine.budgets import Allowance
 from scibench_core.engine.context import AttemptContext
 from scibench_core.engine.entrants import Entrant
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
-from scibench_core.errors import HarnessError, InputError, ModelError, Skip
+from scibench_core.errors import HarnessError, InputError, LimitError, ModelError, Skip
 from scibench_core.store.records import Attempt, Result, Trial
 from scibench_core.store.writer import AttemptFolder, RunWriter
 from scibench_core.suites import Scorer
@@ -55,6 +56,7 @@ class _Turn:
         self._solving, self._scoring = Transcript(folder.transcript), Transcript(folder.scoring_transcript)
         seed, entrant = job.trial.seed, job.entrant
         self._for_agent = AttemptContext(resources, self._solving, seed, history, entrant.model, entrant.model_options)
+        self._for_agent.allowance = Allowance(entrant.settings.get("max_steps"), entrant.settings.get("token_limit"))
         self._for_scorer = AttemptContext(
             resources, self._scoring, seed, history, grading_saved_work=bool(entrant.saved)
         )
@@ -65,6 +67,8 @@ class _Turn:
         warnings = dict.fromkeys(outcome.pop("warnings", ()), "") | dict(self._case.warnings)
         if self._solving.usage.truncated_replies:
             warnings["truncated"] = "The token limit cut a reply short."
+        if reached := self._for_agent.allowance.reached:
+            warnings["limit"] = reached
         executed = self._for_agent.executed or self._for_scorer.executed
         return Attempt(
             **self._job.trial.key._asdict(),
@@ -85,7 +89,7 @@ class _Turn:
         except Skip as skip:
             return {"final": False, "status": "skipped", "reason": str(skip)}
         except HarnessError as error:
-            if not isinstance(error, ModelError) and not self._resources.stopping.is_set():
+            if not isinstance(error, ModelError) and error.code != "budget" and not self._resources.stopping.is_set():
                 self._scoring.restart()
             return {"final": False, "status": "error", "failure": error.code, "reason": str(error)}
         except Exception as error:  # noqa: BLE001 - a bug in a plugin costs one trial, and is no verdict
@@ -107,7 +111,10 @@ class _Turn:
         case = self._case = scorer.prepare(self._case, self._for_scorer)
         if submission is None:
             self._folder.save_prompt(case.task.prompt)
-            submission = entrant.agent_for(case).solve(self._for_agent.metered(case.task), self._for_agent)
+            try:
+                submission = entrant.agent_for(case).solve(self._for_agent.metered(case.task), self._for_agent)
+            except LimitError:
+                submission = Submission()
             self._folder.save_submission(submission)
         score = scorer.score(case, submission, self._for_scorer)
         self._folder.save_artifacts(score.artifacts)

@@ -4,15 +4,18 @@ import importlib.util
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import importlib_metadata
 
-from scibench_core.engine.retrying import RetryingModel
+from scibench_core.engine.aliases import USER_FILE, Aliases
+from scibench_core.engine.retrying import RetryingModel, Traffic
 from scibench_core.errors import HarnessError, InputError
 from scibench_core.files import cache_folder
 from scibench_core.machine import core_count
+from scibench_core.models import Model, ModelOptions
 from scibench_core.reading import parse
 from scibench_core.registry import Kind, registry
 from scibench_core.sandboxes import MIB, Execution, Executor, Limits, Runtime, Sandbox
@@ -27,14 +30,16 @@ def build(kind: Kind, name: str, options: Mapping[str, object]) -> Any:
 
 
 class Resources:
-    def __init__(self, executor: str, concurrency: int | None, timeout_s: float | None) -> None:
+    def __init__(
+        self, executor: str, concurrency: int | None, timeout_s: float | None, max_cost_usd: float | None = None
+    ) -> None:
         self.timeout_s = timeout_s
         calls = concurrency or DEFAULT_CONCURRENCY
         cores = min(core_count(), concurrency or core_count())
         self.threads = 1 if concurrency == 1 else calls + cores
         self.stopping = threading.Event()
         self.private_paths = [Path.home(), Path(".env"), cache_folder(), *_plugin_folders()]
-        self._model_slots = threading.Semaphore(calls)
+        self._traffic = Traffic(calls, max_cost_usd, self.stopping)
         self._core_slots = threading.Semaphore(cores)
         self._models: dict[str, RetryingModel] = {}
         self._lock = threading.Lock()
@@ -60,14 +65,29 @@ class Resources:
     def machine(self) -> str:
         return f"{self.executor.isolation} on {self.executor.machine}"
 
+    @cached_property
+    def aliases(self) -> Aliases:
+        return Aliases()
+
     def model(self, name: str, options: Mapping[str, object]) -> RetryingModel:
         key = repr((name, sorted((option, _revealed(value)) for option, value in options.items())))
         with self._lock:
             if key not in self._models:
-                provider, _, model = name.partition("/")
-                built = build("model", provider, {**options, "model": model})
-                self._models[key] = RetryingModel(built, self._model_slots, self.stopping)
+                self._models[key] = self._new_model(name, options)
             return self._models[key]
+
+    def _new_model(self, name: str, options: Mapping[str, object]) -> RetryingModel:
+        alias = self.aliases.resolve(name)
+        provider = registry().find("model", alias.provider).load()
+        given = {**alias.options(), **options, "model": alias.model.partition("/")[2]}
+        place = self.aliases.place(name) or f"Options of the model {alias.provider!r}"
+        model = self._connect(name, provider, parse(provider.options_model(), given, place))
+        return RetryingModel(model, alias, self._traffic)
+
+    def _connect(self, name: str, provider: type[Model], options: ModelOptions) -> Model:
+        if self._traffic.cap.limit_usd is not None and not self.aliases.resolve(name).priced:
+            raise InputError(f"--max-cost needs the price of {name}. Add it to {USER_FILE}.")
+        return provider(options)
 
     @contextmanager
     def sandbox(self, runtime: Runtime) -> Iterator[Sandbox]:

@@ -42,8 +42,13 @@ class Request(Frozen):
     agent_options: dict[str, Any] = {}
     model: str | None = None
     model_options: dict[str, Any] = {}
+    provider_options: dict[str, Any] = {}
+    """Model options from the suite's own variables."""
+    max_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    max_steps: int | None = Field(default=None, ge=1)
+    token_limit: int | None = Field(default=None, ge=1)
     seeds: int = Field(default=1, ge=1, le=10_000)
-    max_attempts: int = Field(default=1, ge=1)
+    max_attempts: int | None = Field(default=None, ge=1)
     submissions: Path | None = None
 
 
@@ -54,9 +59,9 @@ def _quietly(path: Path, kept: Sequence[Result], count: int, results: Iterable[R
 
 def perform(request: Request, watch: Watcher = _quietly) -> Run:
     selection = Selection(request.suite, request.suite_options, request.cases, request.limit)
-    resources = Resources(request.executor, request.concurrency, request.timeout)
+    resources = Resources(request.executor, request.concurrency, request.timeout, request.max_cost)
     try:
-        jobs = _plan(request, selection, resources)
+        jobs = plan(request, selection, resources)
         manifest = Manifest(
             suite=request.suite,
             settings={"timeout": request.timeout or "the default", **selection.source.settings()},
@@ -83,7 +88,7 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
         resources.close()
 
 
-def _plan(request: Request, selection: Selection, resources: Resources) -> list[Job]:
+def plan(request: Request, selection: Selection, resources: Resources) -> list[Job]:
     def job(case: Case[Any], entrant: Entrant, seed: int) -> Job:
         protocol = request.protocol or case.protocol
         trial = Trial(
@@ -108,16 +113,25 @@ def _plan(request: Request, selection: Selection, resources: Resources) -> list[
         raise InputError("Name the work to grade with --submissions PATH.")
     if not names and not request.model:
         raise InputError(f"Name an agent: --agent PROVIDER/MODEL, or --agent {REFERENCE} to run offline.")
-    source, model, model_options = selection.source, request.model, dict(request.model_options)
-    if model and source.default_provider and model.partition("/")[0] not in registry().names("model"):
-        model = f"{source.default_provider}/{model}"
-    if request.timeout and source.timeout_limits_model_calls:
-        model_options.setdefault("request_timeout_s", request.timeout)
-    entry = Entry(model, model_options, request.agent_options, request.max_attempts)
-    entrants = [entry.enter(name, resources) for name in names or [str(model)]]
+    entrants = _entry(request, selection).enter_all(names, resources)
     return [
         job(case, entrant, seed) for seed in range(request.seeds) for case in selection.cases for entrant in entrants
     ]
+
+
+def _entry(request: Request, selection: Selection) -> Entry:
+    source, model_options = selection.source, dict(request.model_options)
+    if request.timeout and source.timeout_limits_model_calls:
+        model_options.setdefault("request_timeout_s", request.timeout)
+    return Entry(
+        request.model,
+        model_options,
+        request.agent_options,
+        request.max_attempts,
+        request.model_dump(include={"max_steps", "token_limit"}, exclude_none=True),
+        source.default_provider,
+        request.provider_options,
+    )
 
 
 def _saved_work(request: Request, selection: Selection, names: list[str]) -> list[tuple[str, int, Submitted]]:

@@ -1,0 +1,127 @@
+"""Short names and prices of models, from the plugins' files and then the user's."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from scibench_core.errors import InputError
+from scibench_core.reading import parse, read_text
+from scibench_core.registry import did_you_mean, registry
+
+USER_FILE = "scibench-models.toml"
+_MAX_BYTES = 2**20
+
+Price = Annotated[float | None, Field(ge=0, allow_inf_nan=False, strict=True)]
+
+
+class Alias(BaseModel):
+    """One table of a file. Its other keys are options of the provider."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    model: str
+    """PROVIDER/MODEL."""
+    input_usd_per_million: Price = None
+    output_usd_per_million: Price = None
+    api_key_env: str | None = None
+
+    @model_validator(mode="after")
+    def _has_both_prices_or_neither(self) -> Self:
+        if (self.input_usd_per_million is None) != (self.output_usd_per_million is None):
+            raise ValueError("give both input_usd_per_million and output_usd_per_million")
+        return self
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
+    @property
+    def priced(self) -> bool:
+        return self.input_usd_per_million is not None
+
+    @property
+    def has_endpoint(self) -> bool:
+        """Whether it names a server or a key of its own."""
+        return bool(self.api_key_env or "base_url" in (self.model_extra or {}))
+
+    def cost_usd(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self.input_usd_per_million is None or self.output_usd_per_million is None:
+            return None
+        return (input_tokens * self.input_usd_per_million + output_tokens * self.output_usd_per_million) / 1e6
+
+    def options(self) -> dict[str, Any]:
+        options = dict(self.model_extra or {})
+        if self.api_key_env:
+            options["api_key"] = os.environ.get(self.api_key_env)
+            if not options["api_key"]:
+                raise InputError(f"Set {self.api_key_env}, in the environment or in .env.")
+        elif "base_url" in options:  # the provider's usual key is not for this server
+            options.setdefault("api_key", "no-key-was-set")
+        return options
+
+
+class Aliases:
+    def __init__(self) -> None:
+        self._aliases: dict[str, Alias] = {}
+        self._places: dict[str, str] = {}
+        for path in _files():
+            for name, table in _tables(_read(path), path):
+                self._add(name, table, f"{path}, [{name}]")
+
+    def _add(self, name: str, table: dict[str, Any], place: str) -> None:
+        """A table that names no model adds to an earlier one, or prices the model that is its name."""
+        earlier = self._aliases.get(name.lower())
+        base = {} if "model" in table else earlier.model_dump() if earlier else {"model": name}
+        alias = parse(Alias, base | table, place)
+        if not alias.model.partition("/")[2]:
+            raise InputError(f'{place}: it needs model = "PROVIDER/MODEL".')
+        self._aliases[name.lower()], self._places[name.lower()] = alias, place
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._aliases
+
+    def place(self, name: str) -> str | None:
+        return self._places.get(name.lower())
+
+    def suggestion(self, name: str) -> str:
+        return did_you_mean(name, list(self._aliases))
+
+    def resolve(self, name: str) -> Alias:
+        """What `name` stands for. A model that is named in full gets the price of an alias for it."""
+        alias = self._aliases.get(name.lower(), Alias(model=name))
+        if alias.priced or alias.has_endpoint:
+            return alias
+        for other in reversed(self._aliases.values()):
+            if other.model == alias.model and other.priced and not other.has_endpoint:
+                prices = other.model_dump(include={"input_usd_per_million", "output_usd_per_million"})
+                return alias.model_copy(update=prices)
+        return alias
+
+
+def _files() -> list[Path]:
+    bundled = [entry.component.aliases for entry in registry().entries if entry.component.aliases]
+    named = os.environ.get("SCIBENCH_MODELS")
+    own = [Path(named).expanduser()] if named else list(filter(Path.is_file, [Path(USER_FILE)]))
+    return list(dict.fromkeys([*bundled, *own]))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, _MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from error
+
+
+def _tables(document: dict[str, Any], path: Path, prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """TOML reads an unquoted `[gpt-5.2]` as the table `2` inside `gpt-5`, so the names are joined again."""
+    if own := {key.lower(): value for key, value in document.items() if not isinstance(value, dict)}:
+        if not prefix:
+            raise InputError(f"{path}: {min(own)} stands outside a table. Put [NAME] above it.")
+        yield prefix.removesuffix("."), own
+    for name, table in document.items():
+        if isinstance(table, dict):
+            yield from _tables(table, path, f"{prefix}{name}.")

@@ -1,0 +1,54 @@
+"""Limits on spending: the user's on a command, and an agent's in one attempt."""
+
+import threading
+from dataclasses import dataclass
+
+from scibench_core.errors import HarnessError, LimitError
+from scibench_core.models import Reply
+
+
+class CostCap:
+    """`--max-cost`. It is the user's choice and says nothing of the agent, so what it stops is an `error`."""
+
+    def __init__(self, limit_usd: float | None) -> None:
+        self.limit_usd = limit_usd
+        self._spent_usd = 0.0
+        self._countable = True
+        self._lock = threading.Lock()
+
+    def require_room(self) -> None:
+        if self.limit_usd is None:
+            return
+        if not self._countable:
+            raise HarnessError("Not sent: the server reports no tokens, so --max-cost cannot be kept.", code="budget")
+        if self._spent_usd >= self.limit_usd:
+            raise HarnessError(
+                f"Not sent: this command has spent its --max-cost of ${self.limit_usd:g}.", code="budget"
+            )
+
+    def charge(self, reply: Reply) -> None:
+        with self._lock:
+            self._countable &= reply.cost_usd is not None
+            self._spent_usd += reply.cost_usd or 0
+
+
+@dataclass
+class Allowance:
+    """`--max-steps` and `--token-limit`. Replayed calls count, so a resumed attempt ends where it would have."""
+
+    steps: int | None = None
+    tokens: int | None = None
+    reached: str | None = None
+    """The limit that refused a call, if any did."""
+    _steps_taken: int = 0
+    _tokens_used: int = 0
+
+    def take_step(self) -> None:
+        if self.steps is not None and self._steps_taken >= self.steps:
+            raise LimitError(f"The agent reached --max-steps {self.steps}.")
+        if self.tokens is not None and self._tokens_used >= self.tokens:
+            raise LimitError(f"The agent reached --token-limit {self.tokens}.")
+        self._steps_taken += 1
+
+    def charge(self, reply: Reply) -> None:
+        self._tokens_used += reply.input_tokens + reply.output_tokens
