@@ -3,9 +3,9 @@
 import socket
 
 import pytest
-
 from scibench_agents.direct import DirectAgent
 from scibench_agents.openai_model import OpenAIModel
+
 from scibench_core import Attachment, InputError, Message, ModelError, ModelOptions, Reply, Tool, ToolCall
 from scibench_core.testing import ChatServer, HttpResponse, check_agent
 

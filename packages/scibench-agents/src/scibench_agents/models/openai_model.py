@@ -1,96 +1,75 @@
-"""OpenAI's chat completions, and any server that follows them."""
+"""OpenAI's chat completions, and the services that follow them."""
 
 import json
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import openai
 
-from scibench_agents import openai_wire
-from scibench_core import Diagnosis, InputError, Message, Model, ModelError, ModelOptions, Reply, Tool
-
-_SETTINGS = {"temperature", "top_p", "max_tokens", "reasoning_effort"}
-_REPLACEMENTS = {"max_tokens": "max_completion_tokens", "temperature": None, "top_p": None}
-"""What to send in place of a setting that a reasoning model refuses."""
-_SHOWN_CHARS = 400
+from scibench_agents.models import openai_wire
+from scibench_agents.models.failures import RefusalError
+from scibench_agents.models.sdk_model import Schema, SdkModel
+from scibench_agents.models.services import Service
+from scibench_core import Message, ModelOptions, Reply, Tool
 
 
-class OpenAIModel(Model):
-    def __init__(self, options: ModelOptions) -> None:
+class ChatOptions(ModelOptions):
+    pdf_as_text: bool | None = None
+    """Whether a PDF is sent as its text, for a server that takes no files."""
+
+
+class OpenAIModel(SdkModel):
+    options: ChatOptions
+
+    SERVICE = Service(
+        "openai",
+        "https://api.openai.com/v1",
+        tuple((f"{name}_API_KEY", f"{name}_BASE_URL") for name in ("OPENAI", "PEBENCH_LLM", "FLYBACKBENCH_LLM")),
+    )
+    REPLACEMENTS = {"max_tokens": "max_completion_tokens", **SdkModel.REPLACEMENTS}
+    TAKES_PDF = True
+
+    def __init__(self, options: ChatOptions) -> None:
         super().__init__(options)
-        if not options.model:
-            raise InputError("Name the model too: openai/MODEL.")
-        base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
-        key = (options.api_key.get_secret_value() if options.api_key else os.environ.get("OPENAI_API_KEY", "")).strip()
-        if not (key or base_url):
-            raise InputError(
-                "Set OPENAI_API_KEY, in the environment or in .env, or OPENAI_BASE_URL for your own server."
-            )
-        self._key = key or "no-key-was-set"
+        self._pdf_as_text = not self.TAKES_PDF if options.pdf_as_text is None else options.pdf_as_text
         self._client = openai.OpenAI(
             api_key=self._key,
-            base_url=base_url or "https://api.openai.com/v1",
+            base_url=self._url,
             timeout=options.request_timeout_s,
             max_retries=0,  # core retries
         )
-        self._settings = options.model_dump(include=_SETTINGS, exclude_none=True)
 
-    @classmethod
-    def diagnose(cls) -> Iterable[Diagnosis]:
-        found = [name for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL") if os.environ.get(name)]
-        detail = f"uses {' and '.join(found)}" if found else "set OPENAI_API_KEY or OPENAI_BASE_URL"
-        return [Diagnosis(subject="model openai", ready=bool(found), detail=detail)]
-
-    def complete(
-        self,
-        messages: Sequence[Message],
-        tools: Sequence[Tool] = (),
-        schema: Mapping[str, Any] | None = None,
+    def _send(
+        self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, enforce: bool, **settings: Any
     ) -> Reply:
-        text = self._send(openai_wire.request(messages, tools, schema))
+        request = openai_wire.request(messages, tools, schema, enforce=enforce, pdf_as_text=self._pdf_as_text)
         try:
+            create = self._client.chat.completions.with_raw_response.create
+            text = create(model=self.options.model, **request, **settings).http_response.text
+        except openai.APIStatusError as error:
+            raise RefusalError(error.status_code, error.response.text, error.response.headers) from None
+        except openai.APIConnectionError as error:
+            raise RefusalError(0, f"{error} {error.__cause__ or ''}") from None
+        with suppress(ValueError, TypeError, AttributeError):
             completion = openai_wire.Completion.model_validate(json.loads(text))
             if completion.choices[0].finish_reason != "error":
                 return completion.reply()
-        except (ValueError, TypeError, AttributeError):
-            pass
-        raise ModelError(self._described(f"the answer is not a completion: {text}"), retry=True)
-
-    def _send(self, request: dict[str, Any]) -> str:
-        while True:
-            settings = self._settings
-            try:
-                create = self._client.chat.completions.with_raw_response.create
-                return create(model=self.options.model, **request, **settings).text
-            except openai.APIStatusError as error:
-                refused = [name for name in _REPLACEMENTS if name in settings and _refuses(error, name)]
-                if not refused:
-                    raise self._failure(error) from None
-                renamed = {_REPLACEMENTS[name] if name in refused else name: value for name, value in settings.items()}
-                self._settings = {name: value for name, value in renamed.items() if name}
-            except openai.APIConnectionError as error:
-                raise ModelError(self._described(f"{error} {error.__cause__ or ''}"), retry=True) from None
-
-    def _failure(self, error: openai.APIStatusError) -> ModelError:
-        status, retry_after_s = error.status_code, None
-        with suppress(KeyError, ValueError):
-            retry_after_s = float(error.response.headers["retry-after"])
-        return ModelError(
-            self._described(f"HTTP {status}: {error.response.text}"),
-            retry=status in (408, 409, 429) or status >= 500,
-            retry_after_s=retry_after_s,
-            fatal=status in (401, 402, 404) or error.code == "insufficient_quota",
-        )
-
-    def _described(self, cause: str) -> str:
-        """Some servers echo the key."""
-        return f"{self.options.model}: {' '.join(cause.replace(self._key, '[key]').split())[:_SHOWN_CHARS]}"
+        raise RefusalError.inside(text)
 
 
-def _refuses(error: openai.APIStatusError, setting: str) -> bool:
-    """Whether the model does not take the setting at all, which is other than a value out of range."""
-    text = error.response.text.lower()
-    refusal = any(words in text for words in ("unsupported", "not support", "max_completion_tokens"))
-    return error.status_code == 400 and setting in text and refusal
+class GoogleModel(OpenAIModel):
+    SERVICE = Service(
+        "google",
+        "https://generativelanguage.googleapis.com/v1beta/openai/",
+        (("GOOGLE_API_KEY", "GOOGLE_BASE_URL"), ("GEMINI_API_KEY", "GEMINI_BASE_URL")),
+    )
+    TAKES_PDF = False
+
+
+class QwenModel(OpenAIModel):
+    SERVICE = Service(
+        "qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", (("DASHSCOPE_API_KEY", "DASHSCOPE_BASE_URL"),)
+    )
+    SPENT_QUOTA = "freetieronly"  # here `insufficient_quota` can be a limit per minute
+    TAKES_PDF = False

@@ -1,53 +1,83 @@
 """Core's messages and replies, to and from the JSON of chat completions."""
 
-import base64
+import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from scibench_agents import documents
+from scibench_agents.models.wire import NO_TEXT, arguments, encoded
+from scibench_agents.prompts import prompt
 from scibench_core import Attachment, Message, Reply, Tool, ToolCall
 
 
-def request(messages: Sequence[Message], tools: Sequence[Tool], schema: Mapping[str, Any] | None) -> dict[str, Any]:
-    body: dict[str, Any] = {"messages": [_message(message) for message in messages]}
+def request(
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    schema: Mapping[str, Any] | None,
+    *,
+    enforce: bool,
+    pdf_as_text: bool,
+) -> dict[str, Any]:
+    if schema and not enforce:
+        messages = [*messages, Message(role="user", text=prompt("schema", schema=json.dumps(schema)))]
+    body: dict[str, Any] = {"messages": [_message(message, pdf_as_text) for message in messages]}
     if tools:
         fields = {"name", "description", "parameters"}
         body["tools"] = [{"type": "function", "function": tool.model_dump(include=fields)} for tool in tools]
-    if schema:
+    if enforce:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
     return body
 
 
-def _message(message: Message) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.text}
+def _message(message: Message, pdf_as_text: bool) -> dict[str, Any]:
+    text = message.text or (None if message.tool_calls else NO_TEXT)
+    wire: dict[str, Any] = {"role": message.role, "content": text}
     if message.attachments:
-        wire["content"] = [{"type": "text", "text": message.text}, *map(_part, message.attachments)]
+        wire["content"] = [{"type": "text", "text": text}, *(_part(each, pdf_as_text) for each in message.attachments)]
     if message.tool_calls:
-        wire["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in message.tool_calls
-        ]
+        wire["tool_calls"] = [_call(call) for call in message.tool_calls]
     if message.tool_call_id:
         wire["tool_call_id"] = message.tool_call_id
     return wire
 
 
-def _part(attachment: Attachment) -> dict[str, Any]:
-    url = f"data:{attachment.media_type};base64,{base64.b64encode(attachment.path.read_bytes()).decode()}"
-    if attachment.media_type.startswith("image/"):
+def _call(call: ToolCall) -> dict[str, Any]:
+    name = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "_"  # as OpenAI requires, of invented names too
+    function = {"name": name, "arguments": json.dumps(arguments(call), ensure_ascii=False)}
+    return {"id": call.id, "type": "function", "function": function, **call.provider_data}
+
+
+def _part(attachment: Attachment, pdf_as_text: bool) -> dict[str, Any]:
+    if not documents.is_image(attachment) and (pdf_as_text or attachment.media_type != documents.PDF):
+        return {"type": "text", "text": documents.as_text(attachment)}
+    url = f"data:{attachment.media_type};base64,{encoded(attachment)}"
+    if documents.is_image(attachment):
         return {"type": "image_url", "image_url": {"url": url}}
     return {"type": "file", "file": {"file_data": url, "filename": attachment.path.name}}
 
 
 class _Function(BaseModel):
     name: str
-    arguments: str | None = None
+    arguments: str | dict[str, Any] | None = None
 
 
 class _ToolCall(BaseModel):
     id: str | None = None
     function: _Function
+    extra_content: dict[str, Any] | None = None
+    """Gemini's signature of its reasoning, without which it refuses the next turn."""
+
+    def call(self, number: int) -> ToolCall:
+        given = self.function.arguments or {}
+        return ToolCall(
+            id=self.id or f"call_{number}",
+            name=self.function.name,
+            arguments=given if isinstance(given, str) else json.dumps(given),
+            provider_data=self.model_dump(include={"extra_content"}, exclude_none=True),
+        )
 
 
 class _Message(BaseModel):
@@ -63,13 +93,19 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    @property
+    def output_tokens(self) -> int:
+        """Some servers count reasoning, which is billed as output, only in the total."""
+        return max(self.completion_tokens or 0, (self.total_tokens or 0) - (self.prompt_tokens or 0))
 
 
 class Completion(BaseModel):
@@ -80,17 +116,13 @@ class Completion(BaseModel):
 
     def reply(self) -> Reply:
         choice, usage = self.choices[0], self.usage or _Usage()
+        if choice.message is None and not choice.finish_reason:
+            raise ValueError("The choice is empty.")
+        message = choice.message or _Message()
         return Reply(
-            text=choice.message.text,
-            tool_calls=tuple(
-                ToolCall(
-                    id=call.id or f"call_{n}",
-                    name=call.function.name,
-                    arguments=call.function.arguments or "{}",
-                )
-                for n, call in enumerate(choice.message.tool_calls or ())
-            ),
+            text=message.text,
+            tool_calls=tuple(call.call(number) for number, call in enumerate(message.tool_calls or ())),
             truncated=choice.finish_reason == "length",
             input_tokens=usage.prompt_tokens or 0,
-            output_tokens=usage.completion_tokens or 0,
+            output_tokens=usage.output_tokens,
         )

@@ -1,0 +1,1 @@
+"""Our implementation of the CodePDE method (Li et al. 2025)."""

@@ -1,0 +1,1 @@
+"""Outside frameworks. Their loops run here, their model calls go through core, and their commands into the sandbox."""

@@ -1,0 +1,67 @@
+"""What the providers share: one request, adapted to what the model takes, and its failures in core's terms."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from scibench_agents.models.failures import RefusalError
+from scibench_agents.models.services import Service
+from scibench_core import Diagnosis, Message, Model, ModelOptions, Reply, Tool, digest
+
+_log = logging.getLogger(__name__)
+
+Schema = Mapping[str, Any] | None
+
+
+class SdkModel(Model):
+    SERVICE: ClassVar[Service]
+    REPLACEMENTS: ClassVar[Mapping[str, str | None]] = {"temperature": None, "top_p": None}
+    """What to send in place of a setting that a reasoning model refuses."""
+    SPENT_QUOTA: ClassVar[str] = "insufficient_quota"
+
+    def __init__(self, options: ModelOptions) -> None:
+        super().__init__(options)
+        self._key, self._url = self._credentials()
+        self._settings = options.model_dump(
+            include={"temperature", "top_p", "max_tokens", "reasoning_effort"}, exclude_none=True
+        )
+        self._unenforced: set[str] = set()
+
+    def _credentials(self) -> tuple[str, str]:
+        return self.SERVICE.credentials(self.options)
+
+    @classmethod
+    def diagnose(cls) -> Iterable[Diagnosis]:
+        return [cls.SERVICE.diagnosis()]
+
+    @abstractmethod
+    def _send(
+        self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, enforce: bool, **settings: Any
+    ) -> Reply:
+        """One request, or `RefusalError`. Unless the server is to `enforce` the schema, it is asked for in words."""
+
+    def complete(self, messages: Sequence[Message], tools: Sequence[Tool] = (), schema: Schema = None) -> Reply:
+        while True:
+            settings, enforce = self._settings, bool(schema) and digest(schema) not in self._unenforced
+            try:
+                return self._send(messages, tools, schema, enforce, **settings)
+            except RefusalError as refusal:
+                if refused := [name for name in self.REPLACEMENTS if name in settings and refusal.rejects(name)]:
+                    self._replace(refused)
+                elif enforce and refusal.mentions(
+                    "schema", "response_format", "output_config", "output format", "mime"
+                ):
+                    self._unenforced.add(digest(schema))
+                else:
+                    raise refusal.as_error(self.options.model, self._key, self.SPENT_QUOTA) from None
+
+    def _replace(self, refused: Sequence[str]) -> None:
+        settings = dict(self._settings)
+        for name in settings.keys() & refused:
+            value = settings.pop(name)
+            if replacement := self.REPLACEMENTS[name]:
+                settings[replacement] = value
+            else:
+                _log.warning("%s does not take %s, so its own default applies.", self.options.model, name)
+        self._settings = settings

@@ -1,0 +1,78 @@
+"""Reads what an agent asked of a model: a verdict, code, or JSON that follows a schema."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+from jsonschema.validators import validator_for
+from pydantic import BaseModel
+
+from scibench_agents.prompts import prompt
+from scibench_core import Conversation, code_blocks
+
+Form = TypeVar("Form", bound=BaseModel)
+
+_VERDICT = re.compile(r"verdict\W{0,9}(sound|revise)\b", re.IGNORECASE)
+_SHOWN_FAULTS = 8
+
+
+class UnreadableError(ValueError):
+    """The model did not follow the schema, which is its failure and no outage."""
+
+    def __init__(self, faults: str, reply: str) -> None:
+        super().__init__(faults)
+        self.reply = reply
+
+
+def without_reasoning(reply: str) -> str:
+    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
+
+
+def approves(review: str) -> bool:
+    """Only the last verdict counts, and a review without one is an objection."""
+    return [word.lower() for word in _VERDICT.findall(without_reasoning(review))[-1:]] == ["sound"]
+
+
+def program(reply: str) -> str:
+    """The last block that defines a function, since drafts come first and usage last; else the last; else all."""
+    text = without_reasoning(reply)
+    blocks = [block.code for block in code_blocks(text) if block.language in ("", "py", "python", "python3")]
+    defining = [code for code in blocks if re.search(r"^def \w", code, re.MULTILINE)]
+    return (defining or blocks or [text])[-1]
+
+
+def ask_json(conversation: Conversation, text: str, schema: Mapping[str, Any], repairs: int = 1) -> Any:
+    """Not every server enforces a schema, so the reply is validated here, and its faults go back to the model."""
+    for _ in range(repairs):
+        try:
+            return _validated(conversation.ask(text, schema), schema)
+        except UnreadableError as faults:
+            text = prompt("schema_repair", faults=faults)
+    return _validated(conversation.ask(text, schema), schema)
+
+
+def ask_form(conversation: Conversation, text: str, form: type[Form]) -> Form | None:
+    """None when the model cannot fill the form in."""
+    with suppress(ValueError):
+        return form.model_validate(ask_json(conversation, text, form.model_json_schema()))
+    return None
+
+
+def _validated(reply: str, schema: Mapping[str, Any]) -> Any:
+    value = _decoded(reply)
+    errors = islice(validator_for(schema)(schema).iter_errors(value), _SHOWN_FAULTS)
+    if faults := "; ".join(f"{error.json_path}: {error.message[:200]}" for error in errors):
+        raise UnreadableError(faults, reply)
+    return value
+
+
+def _decoded(reply: str) -> Any:
+    text = without_reasoning(reply)
+    fenced = [block.code for block in code_blocks(text)][-1:]
+    for piece in (reply, text, *fenced, text[text.find("{") : text.rfind("}") + 1]):
+        with suppress(ValueError, RecursionError):
+            return json.loads(piece)
+    raise UnreadableError("it is not valid JSON", reply)

@@ -1,0 +1,42 @@
+"""Tools that agents bring to a task."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from scibench_agents.workspace import Workspace, output
+from scibench_core import Task, Tool
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+def tool(name: str, description: str, form: type[Arguments], answer: Callable[[Arguments], str]) -> Tool:
+    def function(arguments: dict[str, Any]) -> str:
+        try:
+            checked = form.model_validate(arguments)
+        except ValidationError as error:
+            return "Bad arguments: " + "; ".join(f"{fault['loc']}: {fault['msg']}" for fault in error.errors())
+        return answer(checked)
+
+    return Tool(name=name, description=description, parameters=form.model_json_schema(), function=function)
+
+
+class Script(BaseModel):
+    code: str = Field(description="A whole program. Print what you want to see.")
+
+
+def python_tool(space: Workspace) -> Tool:
+    def run(script: Script) -> str:
+        ran = space.run(["python", "scratch.py"], {"scratch.py": script.code})
+        return f"{output(ran)}\n[exit status {ran.exit_code}]"
+
+    description = "Run Python with the task's libraries and no network. Files last between calls; variables do not."
+    if space.attachments:
+        description += f" The task's files are {', '.join(space.attachments)}."
+    return tool("run_python", description, Script, run)
+
+
+def task_tools(task: Task, space: Workspace) -> tuple[Tool, ...]:
+    """The task's own, and Python where the task has a runtime."""
+    return (*task.tools, python_tool(space)) if task.runtime else task.tools
