@@ -18,3 +18,17 @@ def scibench_scorers() -> list[Component]:
         Component("power/published", "PE-Bench's formula evaluator", "scibench_power.suite.scorers:PublishedScorer"),
         Component("power/strict", "Gates on a simulation of the circuit", "scibench_power.suite.scorers:StrictScorer"),
     ]
+
+
+@hookimpl
+def scibench_agents() -> list[Component]:
+    grounded, strong = "scibench_power.agents.pe_gpt:PeGptAgent", "scibench_power.agents.strong:StrongBaseline"
+    return [
+        Component(
+            "designer", "Searches for a converter, with no model", "scibench_power.agents.designer:DesignerAgent"
+        ),
+        Component("pe-gpt", "Grounds a converter in design equations and the catalog", grounded),
+        Component("pe_gpt_style", "PE-Bench's name for pe-gpt", grounded),
+        Component("strong-baseline", "Sizes, simulates, repairs and reviews a converter", strong),
+        Component("reference_agent", "PE-Bench's name for strong-baseline. It never sees the reference", strong),
+    ]

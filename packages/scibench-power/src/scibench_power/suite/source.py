@@ -21,7 +21,19 @@ from scibench_power.suite.scorers import RESULT_FILE
 class PowerSource(TaskSource[Entry]):
     options: PowerOptions
 
-    aliases = {"agents": ("--baseline",)}
+    aliases = {
+        "agents": ("--baseline",),
+        **{
+            option: (f"PEBENCH_LLM_{name}", f"FLYBACKBENCH_LLM_{name}")
+            for option, name in (
+                ("api_key", "API_KEY"),
+                ("base_url", "BASE_URL"),
+                ("temperature", "TEMPERATURE"),
+                ("request_timeout_s", "TIMEOUT_SEC"),
+            )
+        },
+    }
+    default_provider = "openai"
 
     def cases(self) -> Iterator[Case[Entry]]:
         for entry in Library(self.options.catalog).read(self.options.data):

@@ -1,0 +1,60 @@
+"""A power task as an agent has it: the requirements in its prompt, and whatever its tools will tell."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from scibench_core import Skip, Task, code_blocks
+from scibench_power.record import Corner
+from scibench_power.strict.candidate import BomLine, Choices
+from scibench_power.strict.catalog import Catalog
+from scibench_power.strict.checks import Evidence
+from scibench_power.strict.problem import FAMILIES, Problem
+from scibench_power.suite.tools import SIMULATE
+
+CATALOG, EQUATIONS = "search_catalog", "design_equations"
+
+
+class RefusedError(Exception):
+    """A tool would not answer, and says why."""
+
+
+class Desk:
+    def __init__(self, task: Task) -> None:
+        self.task, self.tools = task, {tool.name: tool for tool in task.tools}
+        if not {CATALOG, EQUATIONS} <= self.tools.keys():
+            raise Skip("This agent needs a power task, with its catalog and design equations.")
+        self._shelves: dict[str, list[dict[str, Any]]] = {}
+        stated = [block.code for block in code_blocks(task.prompt) if block.language == "json"]
+        self.requirements: dict[str, Any] = json.loads([code for code in stated if '\n  "targets": ' in code][-1])
+
+    @cached_property
+    def problem(self) -> Problem | None:
+        """None for a published task, which describes no circuit that could be simulated."""
+        if SIMULATE not in self.tools:
+            return None
+        family = FAMILIES[self.requirements["topology"]]
+        spec = family.SPEC.model_validate(self.requirements)
+        shelves = {category: self.parts(category) for category in family.SLOTS.values()}
+        catalog = Catalog.model_validate({"version": spec.component_catalog_version, **shelves})
+        return Problem(self.task.id, "easy", spec, catalog)  # the tier plays no part in any check
+
+    def call(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        text = self.tools[tool].function(arguments)
+        answer: dict[str, Any] = json.loads(text) if text.startswith("{") else {"error": [text]}
+        if "error" in answer:
+            raise RefusedError("; ".join(answer["error"]))
+        return answer
+
+    def parts(self, category: str) -> list[dict[str, Any]]:
+        if category not in self._shelves:
+            self._shelves[category] = self.call(CATALOG, {"category": category})["parts"]
+        return self._shelves[category]
+
+    def simulate(self, choices: Choices, bom: Sequence[BomLine]) -> Evidence:
+        """It spends one of the task's simulator calls."""
+        schematic = {"theoretical_design": choices.model_dump(), "bom": [line.model_dump() for line in bom]}
+        answer = self.call(SIMULATE, schematic)
+        corners = {name: Corner.model_validate(corner) for name, corner in answer["corners"].items()}
+        return Evidence(corners, {}, answer["worst_case"]["estimated_cost_usd"])

@@ -1,0 +1,61 @@
+"""The turns that both model-driven agents take: size by equations, then pick parts and write the candidate."""
+
+from functools import cache
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from scibench_core import Context, Conversation, Submission
+from scibench_power.agents.desk import CATALOG, EQUATIONS, Desk, RefusedError
+from scibench_power.suite.replies import UnreadableError, read_candidate
+
+TOOL_TURNS = 6
+_CATALOG_HEADING = "\n## The catalog\n"
+
+
+def prompt(name: str, /, **values: object) -> str:
+    return _template(name).substitute(values)
+
+
+@cache
+def _template(name: str) -> Template:
+    return Template((files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip())
+
+
+def open_conversation(desk: Desk, context: Context, *, catalog: bool = True, equations: bool = True) -> Conversation:
+    """Without `catalog` or `equations`, neither the text nor the tool reaches the model."""
+    task, role = desk.task, [prompt("engineer")]
+    if equations:
+        role.append(prompt(f"equations/{task.tags['topology']}"))
+    if not catalog:
+        task = task.model_copy(update={"prompt": task.prompt.rpartition(_CATALOG_HEADING)[0]})
+    tools = [desk.tools[name] for name, offered in ((CATALOG, catalog), (EQUATIONS, equations)) if offered]
+    return Conversation.about(task, context, "\n\n".join(role), tools, TOOL_TURNS)
+
+
+def candidate_in(reply: str) -> dict[str, Any]:
+    """Raises `UnreadableError`, whose message is fit to tell the model."""
+    candidate, _ = read_candidate(Submission(text=reply))
+    if not isinstance(candidate, dict):
+        raise UnreadableError("the answer is not a JSON object")
+    return candidate
+
+
+def section(candidate: dict[str, Any], name: str) -> dict[str, Any]:
+    found = candidate.get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def look_up(desk: Desk, candidate: dict[str, Any]) -> list[tuple[str, dict[str, Any] | None]]:
+    """Each line of the BOM in words, and its row of the catalog if it has one."""
+    bom, slots = candidate.get("bom"), desk.problem.family.SLOTS if desk.problem else {}
+    found = []
+    for line in bom if isinstance(bom, list) else ():
+        slot, part_id = (str(line.get(key) if isinstance(line, dict) else line) for key in ("category", "part_id"))
+        try:
+            rows = desk.parts(slots.get(slot.strip().lower(), slot))
+        except RefusedError:
+            rows = []
+        row = next((row for row in rows if str(row["part_id"]).casefold() == part_id.strip().casefold()), None)
+        found.append((f"{slot} {part_id}", row))
+    return found
