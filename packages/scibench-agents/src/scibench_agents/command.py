@@ -32,6 +32,9 @@ class CommandOptions(Options):
     def _program_exists(cls, command: tuple[str, ...]) -> tuple[str, ...]:
         if command[0] not in _OF_THE_RUNTIME and not shutil.which(command[0]):
             raise ValueError(f"there is no program {command[0]!r}, or it is not executable")
+        script = command[1] if command[0] in _OF_THE_RUNTIME and command[1:] else ""
+        if script.endswith(".py") and not Path(script).is_file():
+            raise ValueError(f"there is no file {script!r}")
         return command
 
     @field_validator("paths", mode="before")
@@ -53,7 +56,7 @@ class CommandOptions(Options):
         found = {word: word for word in arguments if os.path.isfile(word)}  # noqa: PTH113 - a Path raises on long text
         if program not in _OF_THE_RUNTIME:
             found[program] = shutil.which(program) or program
-        return {word: Path(os.path.normpath(Path(path).absolute())) for word, path in found.items()}
+        return {word: Path(path) for word, path in found.items()}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -68,14 +71,21 @@ class CommandAgent(Agent):
 
     def solve(self, task: Task, context: Context) -> Submission:
         options = self.options
-        readable = [*options.files.values(), *(path.expanduser().resolve() for path in options.paths)]
-        with workspace(task, context, paths=readable) as space:
+        folders = [path.expanduser().resolve() for path in options.paths]
+        files = {word: _inside_the_sandbox(path, folders) for word, path in options.files.items()}
+        with workspace(task, context, paths=[*folders, *(path.resolve() for path in files.values())]) as space:
             values = {"{prompt}": _PROMPT_FILE, "{answer}": space.answer_name, "{seed}": str(context.seed)}
-            command = [_filled(str(options.files.get(word, word)), values) for word in options.command]
+            command = [_filled(str(files.get(word, word)), values) for word in options.command]
             with_input = ["sh", "-c", f'exec "$@" < {_PROMPT_FILE}', "sh", *command]
             ran = space.run(with_input, {_PROMPT_FILE: space.assignment}, options.timeout)
             ending = f"stopped at the limit on {ran.exceeded}" if ran.exceeded else f"exit status {ran.exit_code}"
             return space.submission({"command.log": f"{ran.stdout}{ran.stderr}\n[{ending}]\n".encode()})
+
+
+def _inside_the_sandbox(path: Path, folders: list[Path]) -> Path:
+    """A link is kept where its folder is readable, since a virtual environment's interpreter goes by its link."""
+    link = path.parent.resolve() / path.name
+    return link if any(map(link.is_relative_to, folders)) else path.resolve()
 
 
 def _filled(word: str, values: dict[str, str]) -> str:

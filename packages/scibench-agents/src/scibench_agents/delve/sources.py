@@ -73,7 +73,8 @@ class Shelf:
             for passage in _cut(page, _PASSAGE_CHARS, _PASSAGE_CHARS * 3 // 4)
         ]
         spread = Counter(word for _, words in passages for word in words)
-        passages.sort(key=lambda each: -math.fsum(math.log1p(len(passages) / spread[word]) for word in each[1]))
+        rarity = {word: math.log1p(len(passages) / count) for word, count in spread.items()}
+        passages.sort(key=lambda each: -math.fsum(rarity[word] for word in each[1]))
         return "\n\n".join(text for text, words in passages[:_RESULTS] if words) or "No passage holds those words."
 
     def _look(self, looking: Looking) -> str:
