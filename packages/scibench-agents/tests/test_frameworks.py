@@ -1,6 +1,7 @@
 """The real frameworks against a scripted model. Each has a tox environment, which selects it with -k."""
 
 import json
+import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,7 @@ class Framework(NamedTuple):
 )
 def framework(request):
     if not find_spec(request.param.module):
+        assert os.environ.get("TOX_ENV_NAME") != request.param.name, "its own environment must have it"
         pytest.skip(f"{request.param.name} is not installed")
     return request.param
 

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -125,3 +127,23 @@ def test_a_key_in_dotenv_is_used_and_never_shown_or_stored(serve, monkeypatch):
 def test_announcing_the_plugin_loads_no_sdk():
     code = "import sys, scibench_agents.plugin; print({'openai', 'anthropic', 'numpy', 'pint'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_server_that_takes_two_calls_at_once_gets_every_task_answered(serve, quiz):
+    room = threading.Semaphore(2)
+
+    def crowded(request):
+        if not room.acquire(blocking=False):
+            return refusal(429, "Too many")
+        time.sleep(0.02)
+        room.release()
+        return "42"
+
+    serve(crowded)
+    assert statuses(quiz("openai/m", *TEN, seeds=4, concurrency=32)) == ["pass"] * 40
+
+
+def test_a_server_that_counts_no_tokens_has_an_unknown_cost_which_max_cost_does_not_trust(serve, quiz):
+    serve(completion(usage=(), content="42"))
+    first, second = quiz("gpt-5.2", *TEN[:2], max_cost=1, concurrency=1).results()
+    assert (first.usage.cost_usd, second.failure) == (None, "budget")

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ with quietly():
     from openhands.sdk.tool import ToolExecutor, register_tool
 
 logging.getLogger("openhands").setLevel(logging.CRITICAL)  # it logs a traceback for each limit and each outage
+warnings.filterwarnings("ignore", "Cost calculation failed", module="openhands")  # core has the price
 
 
 class OpenHandsOptions(FrameworkOptions):

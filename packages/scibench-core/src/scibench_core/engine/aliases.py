@@ -57,8 +57,6 @@ class Alias(BaseModel):
         options = dict(self.model_extra or {})
         if self.api_key_env:
             options["api_key"] = os.environ.get(self.api_key_env)
-            if not options["api_key"]:
-                raise InputError(f"Set {self.api_key_env}, in the environment or in .env.")
         elif "base_url" in options:  # the provider's usual key is not for this server
             options.setdefault("api_key", "no-key-was-set")
         return options

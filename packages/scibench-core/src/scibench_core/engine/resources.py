@@ -79,8 +79,10 @@ class Resources:
     def _new_model(self, name: str, options: Mapping[str, object]) -> RetryingModel:
         alias = self.aliases.resolve(name)
         provider = registry().find("model", alias.provider).load()
-        given = {**alias.options(), **options, "model": alias.model.partition("/")[2]}
         place = self.aliases.place(name) or f"Options of the model {alias.provider!r}"
+        given = {**alias.options(), **options, "model": alias.model.partition("/")[2]}
+        if alias.api_key_env and not given["api_key"]:
+            raise InputError(f"{place}: set {alias.api_key_env}, in the environment or in .env.")
         model = self._connect(name, provider, parse(provider.options_model(), given, place))
         return RetryingModel(model, alias, self._traffic)
 
