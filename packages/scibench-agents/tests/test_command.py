@@ -8,9 +8,8 @@ PRODUCT = Task(id="product", prompt="6 7")
 
 
 def test_a_script_reads_the_prompt_and_its_answer_file_is_graded(status):
-    Path("my agent.py").write_text(
-        "import sys\na, b = input().split()\nopen(sys.argv[1], 'w', encoding='utf-8-sig').write(f'{int(a) * int(b)}\\r\\n')"
-    )
+    answer = "open(sys.argv[1], 'w', encoding='utf-8-sig').write(f'{int(a) * int(b)}\\r\\n')"
+    Path("my agent.py").write_text(f"import sys\na, b = input().split()\n{answer}")
     assert status("command", PRODUCT, "42", command="python 'my agent.py' {answer}") == "pass"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +45,24 @@ def framework(request):
         assert os.environ.get("TOX_ENV_NAME") != request.param.name, "its own environment must have it"
         pytest.skip(f"{request.param.name} is not installed")
     return request.param
+
+
+@pytest.fixture(autouse=True)
+def _only_loopback(monkeypatch):
+    """No update check, price table or telemetry, on import or later."""
+    asked, look_up = set(), socket.getaddrinfo
+
+    def guarded(host, *more, **options):
+        asked.add(host)
+        if host != "127.0.0.1":
+            raise socket.gaierror(host)
+        return look_up(host, *more, **options)
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    yield
+    assert asked <= {"127.0.0.1"}
 
 
 @pytest.fixture

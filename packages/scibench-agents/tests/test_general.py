@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from quiz_suite import calling, last, refusal
+from quiz_suite import calling, completion, last, refusal
 
 from scibench_agents.general.critic import CriticAgent
 from scibench_agents.general.direct import DirectAgent
@@ -82,6 +82,13 @@ def test_tool_use_must_answer_after_its_last_turn(serve, status):
 def test_wrecking_the_sandbox_is_a_failure_and_not_an_error(serve, status, sabotage):
     serve(calling("run_python", code=sabotage), calling("run_python", code="print(42)"), "41")
     assert status("tool-use", Task(id="t", prompt="?", runtime=Runtime.python()), "42") == "fail"
+
+
+def test_arguments_nested_without_end_are_the_models_fault(serve, status):
+    call = {"id": "1", "function": {"name": "rating", "arguments": '{"part": ' + "[" * 900 + "]" * 900 + "}"}}
+    server = serve(completion(tool_calls=[call]), "41")
+    assert status("tool-use", Task(id="t", prompt="?", tools=[RATINGS]), "42") == "fail"
+    assert "not valid JSON" in last(server.requests[1])
 
 
 def test_retry_diagnoses_the_feedback_and_passes_at_its_second_attempt(serve, quiz):

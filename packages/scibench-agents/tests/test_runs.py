@@ -102,11 +102,13 @@ def test_other_settings_do_not_share_results(serve, quiz, change):
         quiz("direct", **{"model": "gpt-5.2", "output": "A"} | change)
 
 
-def test_an_agent_that_overflows_the_context_fails_but_a_judge_that_does_is_an_error(serve, quiz):
+def test_an_agent_that_overflows_the_context_fails_but_a_task_or_a_judge_that_does_is_an_error(serve, quiz):
     overflow = refusal(400, "This model's maximum context length is 8192 tokens.")
     serve(calling("run_python", code="print('x' * 10**6)"), overflow)
     (result,) = quiz("tool-use:openai/m", (Task(id="t", prompt="?", runtime=Runtime.python()), "42")).results()
     assert (result.status, result.warnings) == ("fail", ("limit",))
+    serve(overflow)  # the task alone is too long, which says nothing of the model's ability
+    assert statuses(quiz("openai/m")) == ["error"]
     serve("42", overflow)
     assert statuses(quiz("openai/m", judge="openai/j")) == ["error"]
 

@@ -1,6 +1,5 @@
 """Reads what an agent asked of a model: a verdict, code, or JSON that follows a schema."""
 
-import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 from jsonschema.validators import validator_for
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from scibench_agents.prompts import prompt
 from scibench_core import Conversation, code_blocks
@@ -73,6 +73,6 @@ def _decoded(reply: str) -> Any:
     text = without_reasoning(reply)
     fenced = [block.code for block in code_blocks(text)][-1:]
     for piece in (reply, text, *fenced, text[text.find("{") : text.rfind("}") + 1]):
-        with suppress(ValueError, RecursionError):
-            return json.loads(piece)
+        with suppress(ValueError):
+            return from_json(piece, allow_inf_nan=False)
     raise UnreadableError("it is not valid JSON", reply)

@@ -1,8 +1,9 @@
 """A conversation with a model, for agents that take turns or call tools."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
+
+from pydantic_core import from_json
 
 from scibench_core.agents import Context
 from scibench_core.models import Message, Model, ToolCall
@@ -54,8 +55,8 @@ class Conversation:
         if call.name not in tools:
             return f"There is no tool {call.name!r}. The tools are {', '.join(tools)}."
         try:
-            arguments = json.loads(call.arguments)
-        except (ValueError, RecursionError) as error:
+            arguments = from_json(call.arguments, allow_inf_nan=False)  # unlike json's, its nesting is bounded
+        except ValueError as error:
             return f"The arguments are not valid JSON: {error}."
         if not isinstance(arguments, dict):
             return "The arguments must be a JSON object."

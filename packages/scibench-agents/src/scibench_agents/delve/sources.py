@@ -7,6 +7,7 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from collections import Counter
+from contextlib import suppress
 from http.client import HTTPException
 
 from pydantic import BaseModel, Field
@@ -14,7 +15,7 @@ from pydantic import BaseModel, Field
 from scibench_agents import documents
 from scibench_agents.tools import tool
 from scibench_agents.workspace import attachment_names
-from scibench_core import Context, HarnessError, Message, Task, Tool
+from scibench_core import Context, HarnessError, LimitError, Message, Skip, Task, Tool
 
 _PASSAGE_CHARS, _PAGE_CHARS, _RESULTS = 800, 12_000, 5
 _WEB_TIMEOUT_S, _WEB_BYTES = 30, 2**22
@@ -53,9 +54,10 @@ class Shelf:
 
     def _pages(self, name: str) -> list[str]:
         """A very long page, as a text file is, counts as several."""
-        if name not in self._files or documents.is_image(self._files[name]):
-            return []
-        return [part for page in documents.pages(self._files[name]) for part in _cut(page, _PAGE_CHARS, _PAGE_CHARS)]
+        with suppress(KeyError, Skip):  # what a worker chooses to open must not decide whether the task counts
+            pages = () if documents.is_image(self._files[name]) else documents.pages(self._files[name])
+            return [part for page in pages for part in _cut(page, _PAGE_CHARS, _PAGE_CHARS)]
+        return []
 
     def _read(self, reading: Reading) -> str:
         if not (pages := self._pages(reading.name)):
@@ -82,7 +84,10 @@ class Shelf:
         if looking.name not in self._files:
             return f"There is no file {looking.name}."
         question = Message(role="user", text=looking.question, attachments=(self._files[looking.name],))
-        return self._context.model().complete([question]).text
+        try:
+            return self._context.model().complete([question]).text
+        except (Skip, LimitError) as refusal:
+            return str(refusal)
 
 
 def _cut(text: str, length: int, stride: int) -> list[str]:

@@ -5,6 +5,8 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from pydantic_core import from_json
+
 from scibench_core import Attachment, ToolCall
 
 NO_TEXT = "(no text)"
@@ -17,8 +19,8 @@ def encoded(attachment: Attachment) -> str:
 
 def arguments(call: ToolCall) -> dict[str, Any]:
     """Servers parse the calls in a history, and would refuse the whole request for one that the model garbled."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(parsed := json.loads(call.arguments), dict):
-            json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
+    with suppress(ValueError):
+        if isinstance(parsed := from_json(call.arguments, allow_inf_nan=False), dict):
+            json.dumps(parsed, allow_nan=False)  # 1e999 is read as infinity
             return parsed
     return {}

@@ -38,6 +38,8 @@ class Allowance:
 
     steps: int | None = None
     tokens: int | None = None
+    answered: bool = False
+    """Whether the model has yet said anything in this trial."""
     reached: str | None = None
     """The limit that refused a call, if any did."""
     _steps_taken: int = 0
@@ -51,4 +53,5 @@ class Allowance:
         self._steps_taken += 1
 
     def charge(self, reply: Reply) -> None:
+        self.answered = True
         self._tokens_used += reply.input_tokens + reply.output_tokens

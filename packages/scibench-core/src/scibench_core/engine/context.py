@@ -10,7 +10,7 @@ from scibench_core.agents import Feedback
 from scibench_core.engine.budgets import Allowance
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
-from scibench_core.errors import InputError, LimitError
+from scibench_core.errors import InputError, LimitError, ModelError
 from scibench_core.models import Message, Model, Reply
 from scibench_core.sandboxes import Runtime, Sandbox
 from scibench_core.tasks import Task, Tool
@@ -76,6 +76,8 @@ class _Recorded(Model):
                 "model", self._name, request, lambda: self._model.complete(messages, tools, schema)
             )
         except LimitError as limit:
+            if not self._allowance.answered:  # the task itself does not fit, which is no doing of the model's
+                raise ModelError(str(limit)) from None
             self._allowance.reached = str(limit)
             raise
         self._allowance.charge(reply)

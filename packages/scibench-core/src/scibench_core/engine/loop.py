@@ -56,7 +56,8 @@ class _Turn:
         self._solving, self._scoring = Transcript(folder.transcript), Transcript(folder.scoring_transcript)
         seed, entrant = job.trial.seed, job.entrant
         self._for_agent = AttemptContext(resources, self._solving, seed, history, entrant.model, entrant.model_options)
-        self._for_agent.allowance = Allowance(entrant.settings.get("max_steps"), entrant.settings.get("token_limit"))
+        steps, tokens = map(entrant.settings.get, ("max_steps", "token_limit"))
+        self._for_agent.allowance = Allowance(steps, tokens, answered=bool(history))
         self._for_scorer = AttemptContext(
             resources, self._scoring, seed, history, grading_saved_work=bool(entrant.saved)
         )

@@ -78,6 +78,9 @@ class Resources:
 
     def _new_model(self, name: str, options: Mapping[str, object]) -> RetryingModel:
         alias = self.aliases.resolve(name)
+        if "/" not in alias.model and name not in registry().names("model"):
+            hint = self.aliases.suggestion(name) or "Name it as PROVIDER/MODEL."
+            raise InputError(f"There is no model alias {name!r}. {hint}")
         provider = registry().find("model", alias.provider).load()
         place = self.aliases.place(name) or f"Options of the model {alias.provider!r}"
         given = {**alias.options(), **options, "model": alias.model.partition("/")[2]}

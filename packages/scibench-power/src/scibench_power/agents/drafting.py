@@ -5,6 +5,8 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from pydantic_core import from_json
+
 from scibench_core import Context, Conversation, Submission
 from scibench_power.agents.desk import CATALOG, EQUATIONS, Desk, RefusedError
 from scibench_power.suite.replies import UnreadableError, read_candidate
@@ -35,7 +37,11 @@ def open_conversation(desk: Desk, context: Context, *, catalog: bool = True, equ
 
 def candidate_in(reply: str) -> dict[str, Any]:
     """Raises `UnreadableError`, whose message is fit to tell the model."""
-    candidate, _ = read_candidate(Submission(text=reply))
+    _, text = read_candidate(Submission(text=reply))
+    try:
+        candidate = from_json(text)  # its nesting is bounded, so that no part of it can overflow the stack later
+    except ValueError as error:
+        raise UnreadableError(str(error)) from None
     if not isinstance(candidate, dict):
         raise UnreadableError("the answer is not a JSON object")
     return candidate
