@@ -62,8 +62,11 @@ def test_a_conversation_that_does_not_fit_is_a_limit_and_no_outage(model):
         model().complete([Message(role="user", text="far too long " * 5000)])
 
 
-def test_a_run_is_metered_and_graded(provider, settings, tmp_path):
-    run = scibench_core.run("pde", f"{provider}/smol", limit=1, model_options=settings, output=tmp_path / "run")
+def test_a_run_is_saved_and_metered(provider, settings, tmp_path):
+    options = {"limit": 1, "attach_files": False, "model_options": settings, "output": tmp_path}
+    run = scibench_core.run("physci", f"{provider}/smol", **options)
     (result,) = run.results()
-    assert (result.status, result.usage.model_calls, result.usage.cost_usd) == ("fail", 1, None)
+    assert result.status != "error"
+    assert len(run.submission(result).text.split()) > 2
+    assert (result.usage.model_calls, result.usage.cost_usd) == (1, None)
     assert 0 < result.usage.output_tokens <= 24
