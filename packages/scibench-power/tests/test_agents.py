@@ -82,6 +82,24 @@ def test_designer_passes_nine_tenths_of_the_bank():
     assert statuses.count("pass") >= 0.9 * len(statuses)
 
 
+def test_designer_learns_from_a_simulator_that_disagrees_with_its_estimates(buck):
+    *others, simulate = buck.task.tools
+    limit_mv, ripples_mv = buck.secret.problem.spec.targets["ripple_mv"], []
+
+    def harsher(schematic):
+        """It scales the ripple so that the first design misses by a fifth."""
+        answer = json.loads(simulate.function(schematic))
+        ripples_mv.append(answer["worst_case"]["ripple_mv"])
+        for corner in answer["corners"].values():
+            corner["metrics"]["ripple_mv"] *= 1.2 * limit_mv / ripples_mv[0]
+        return json.dumps(answer)
+
+    task = buck.task.model_copy(update={"tools": (*others, simulate.model_copy(update={"function": harsher}))})
+    answer = json.loads(DesignerAgent().solve(task, scripted_context()).text)
+    assert answer["final_claimed_metrics"]["ripple_mv"] <= limit_mv
+    assert 2 <= len(ripples_mv) <= 4
+
+
 def test_designer_keeps_to_the_budget_of_simulations():
     run = scibench_core.run("power", "designer", cases="buck-01", max_sim_calls=0, agent_options={"rounds": 2})
     (result,) = run.results()
