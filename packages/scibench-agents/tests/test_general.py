@@ -44,6 +44,15 @@ def test_structured_submits_only_the_answer_of_a_free_task(serve, status):
     assert status("structured", PRODUCT, "42") == "pass"
 
 
+def test_a_schema_that_the_server_cannot_enforce_is_asked_for_in_words(serve, status):
+    answer = '{"reasoning": "", "answer": "42"}'
+    server = serve(
+        lambda request: refusal(400, "json_schema is unavailable") if "response_format" in request else answer
+    )
+    assert status("structured", PRODUCT, "42") == "pass"
+    assert '"reasoning"' in last(server.requests[1])
+
+
 def test_self_refine_corrects_its_draft_and_stops_once_it_is_sound(serve, status):
     server = serve("41", "Six sevens are 42.\nVERDICT: revise", "42", "**Verdict:** Sound")
     assert status("text_only_self_refine", PRODUCT, "42", rounds=5) == "pass"

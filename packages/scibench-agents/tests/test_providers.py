@@ -174,14 +174,6 @@ def test_a_refused_temperature_is_dropped_but_one_out_of_range_is_an_error(kind)
 
 
 @both
-def test_a_schema_that_the_server_cannot_enforce_is_asked_for_in_words(kind):
-    with ChatServer(refusal(400, "json_schema is unavailable"), saying(kind, "{}")) as server:
-        assert model(kind, server.url).complete(HELLO, schema=SCHEMA).text == "{}"
-    assert not {"response_format", "output_config"} & server.requests[1].keys()
-    assert "minimum" in json.dumps(server.requests[1])
-
-
-@both
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [

@@ -1,5 +1,6 @@
 """Reads what an agent asked of a model: a verdict, code, or JSON that follows a schema."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ from jsonschema.validators import validator_for
 from pydantic import BaseModel
 from pydantic_core import from_json
 
+from scibench_agents.models.failures import SchemaRefusedError
 from scibench_agents.prompts import prompt
 from scibench_core import Conversation, code_blocks
 
@@ -48,10 +50,10 @@ def ask_json(conversation: Conversation, text: str, schema: Mapping[str, Any], r
     """Not every server enforces a schema, so the reply is validated here, and its faults go back to the model."""
     for _ in range(repairs):
         try:
-            return _validated(conversation.ask(text, schema), schema)
+            return _validated(_asked(conversation, text, schema), schema)
         except UnreadableError as faults:
             text = prompt("schema_repair", faults=faults)
-    return _validated(conversation.ask(text, schema), schema)
+    return _validated(_asked(conversation, text, schema), schema)
 
 
 def ask_form(conversation: Conversation, text: str, form: type[Form]) -> Form | None:
@@ -59,6 +61,13 @@ def ask_form(conversation: Conversation, text: str, form: type[Form]) -> Form | 
     with suppress(ValueError):
         return form.model_validate(ask_json(conversation, text, form.model_json_schema()))
     return None
+
+
+def _asked(conversation: Conversation, text: str, schema: Mapping[str, Any]) -> str:
+    try:
+        return conversation.ask(text, schema)
+    except SchemaRefusedError:
+        return conversation.ask(prompt("schema", schema=json.dumps(schema)))
 
 
 def _validated(reply: str, schema: Mapping[str, Any]) -> Any:

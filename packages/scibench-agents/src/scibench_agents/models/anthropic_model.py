@@ -29,11 +29,9 @@ class AnthropicModel(SdkModel):
     def _connect(self) -> Any:
         return anthropic.Anthropic(api_key=self._key, base_url=self._url, max_retries=0)  # core retries
 
-    def _send(
-        self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, enforce: bool, **settings: Any
-    ) -> Reply:
+    def _send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, **settings: Any) -> Reply:
         output = {"effort": settings.pop("reasoning_effort")} if "reasoning_effort" in settings else {}
-        if schema and enforce:
+        if schema:
             with suppress(ValueError, TypeError, AssertionError):  # beyond what the API can enforce
                 output["format"] = {"type": "json_schema", "schema": anthropic.transform_schema(dict(schema))}
         try:

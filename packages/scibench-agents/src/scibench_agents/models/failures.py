@@ -21,6 +21,10 @@ _NO_ACCESS = re.compile(r"valid api key|api key not valid|api key expired|credit
 _UNSUPPORTED = re.compile(r"unsupported|not support|deprecated|not permitted|max_completion_tokens")
 
 
+class SchemaRefusedError(ModelError):
+    """The server cannot enforce this schema. The caller may try a simpler one, or ask in words."""
+
+
 @dataclass
 class RefusalError(Exception):
     """An answer that is no reply. Status 0 stands for no answer at all."""
@@ -50,6 +54,8 @@ class RefusalError(Exception):
         message = f"{model}: {f'HTTP {status}: ' if status else ''}{' '.join(body.split())[:_SHOWN_CHARS]}"
         if self._too_long:
             return LimitError(f"The conversation does not fit the model. {message}")
+        if self.mentions("schema", "response_format", "output_config", "output format", "mime type"):
+            return SchemaRefusedError(message)
         text = self.body.lower()
         forbidden = status == 403 and "flagged" not in text  # a moderated prompt says nothing of the next
         return ModelError(

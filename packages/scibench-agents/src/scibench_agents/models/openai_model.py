@@ -40,10 +40,8 @@ class OpenAIModel(SdkModel):
             max_retries=0,  # core retries
         )
 
-    def _send(
-        self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, enforce: bool, **settings: Any
-    ) -> Reply:
-        request = openai_wire.request(messages, tools, schema, enforce=enforce, pdf_as_text=self._pdf_as_text)
+    def _send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, **settings: Any) -> Reply:
+        request = openai_wire.request(messages, tools, schema, pdf_as_text=self._pdf_as_text)
         try:
             create = self._client.chat.completions.with_raw_response.create
             text = create(model=self.options.model, **request, **settings).http_response.text

@@ -9,25 +9,17 @@ from pydantic import BaseModel, Field
 
 from scibench_agents import documents
 from scibench_agents.models.wire import NO_TEXT, arguments, encoded
-from scibench_agents.prompts import prompt
 from scibench_core import Attachment, Message, Reply, Tool, ToolCall
 
 
 def request(
-    messages: Sequence[Message],
-    tools: Sequence[Tool],
-    schema: Mapping[str, Any] | None,
-    *,
-    enforce: bool,
-    pdf_as_text: bool,
+    messages: Sequence[Message], tools: Sequence[Tool], schema: Mapping[str, Any] | None, *, pdf_as_text: bool
 ) -> dict[str, Any]:
-    if schema and not enforce:
-        messages = [*messages, Message(role="user", text=prompt("schema", schema=json.dumps(schema)))]
     body: dict[str, Any] = {"messages": [_message(message, pdf_as_text) for message in messages]}
     if tools:
         fields = {"name", "description", "parameters"}
         body["tools"] = [{"type": "function", "function": tool.model_dump(include=fields)} for tool in tools]
-    if enforce:
+    if schema:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
     return body
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from scibench_agents.models.failures import RefusalError
 from scibench_agents.models.services import Service
-from scibench_core import Diagnosis, Message, Model, ModelOptions, Reply, Tool, digest
+from scibench_core import Diagnosis, Message, Model, ModelOptions, Reply, Tool
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,6 @@ class SdkModel(Model):
         self._settings = options.model_dump(
             include={"temperature", "top_p", "max_tokens", "reasoning_effort"}, exclude_none=True
         )
-        self._unenforced: set[str] = set()
 
     def _credentials(self) -> tuple[str, str]:
         return self.SERVICE.credentials(self.options)
@@ -36,25 +35,18 @@ class SdkModel(Model):
         return [cls.SERVICE.diagnosis()]
 
     @abstractmethod
-    def _send(
-        self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, enforce: bool, **settings: Any
-    ) -> Reply:
-        """One request, or `RefusalError`. Unless the server is to `enforce` the schema, it is asked for in words."""
+    def _send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, **settings: Any) -> Reply:
+        """One request, or `RefusalError`."""
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool] = (), schema: Schema = None) -> Reply:
         while True:
-            settings, enforce = self._settings, bool(schema) and digest(schema) not in self._unenforced
+            settings = self._settings
             try:
-                return self._send(messages, tools, schema, enforce, **settings)
+                return self._send(messages, tools, schema, **settings)
             except RefusalError as refusal:
-                if refused := [name for name in self.REPLACEMENTS if name in settings and refusal.rejects(name)]:
-                    self._replace(refused)
-                elif enforce and refusal.mentions(
-                    "schema", "response_format", "output_config", "output format", "mime"
-                ):
-                    self._unenforced.add(digest(schema))
-                else:
+                if not (refused := [name for name in self.REPLACEMENTS if name in settings and refusal.rejects(name)]):
                     raise refusal.as_error(self.options.model, self._key, self.SPENT_QUOTA) from None
+                self._replace(refused)
 
     def _replace(self, refused: Sequence[str]) -> None:
         settings = dict(self._settings)
