@@ -22,7 +22,7 @@ $(BIN)/tox: | $(BIN)/uv
 # Debian and Ubuntu ship Python without pip, so there it comes from its makers' own archive.
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "scibench needs Python 3.11 or later: try make PYTHON=python3.11")'
-	if $(PYTHON) -c 'import ensurepip' 2>/dev/null; then \
+	@if $(PYTHON) -c 'import ensurepip' 2>/dev/null; then \
 		$(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; \
 	else \
 		$(PYTHON) -m venv --without-pip .venv && \
