@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,9 @@ def toy_suite(tmp_path, monkeypatch):
 class Cli:
     def start(self, line, *more):
         command = [sys.executable, "-m", "scibench_core", *line.split(), *map(str, more)]
-        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # A shell's background job, as the tests may be, hands down an ignored Ctrl-C.
+        return subprocess.Popen(command, **pipes, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
 
     def __call__(self, line, *more, status=0):
         process = self.start(line, *more)
