@@ -90,6 +90,15 @@ def test_a_plain_solver_passes_each_type_and_its_twin(grade, bank, solver, kind)
     assert result.details["twin"]["error"] <= result.details["twin"]["target_error"]
 
 
+@pytest.mark.parametrize("kind", ["heat", "burgers"])
+def test_a_first_order_baseline_with_few_steps_gets_a_twin_that_it_can_solve(grade, line, kind):
+    u = "exp(-t)*sin(2*pi*x)*cos(2*pi*y)"
+    pde = {"type": kind, "coefficients": {}, "time": {"t_end": 0.1, "dt": 0.02}, "manufactured_solution": {"u": u}}
+    bc = {"periodic": {"on": ["x", "y"]}} if kind == "burgers" else {"dirichlet": {"value": u}}
+    result, _ = grade(line(pde, bc=bc, mesh={"resolution": 24}, fem={"degree": 2}), None, protocol="strict")
+    assert result.status == "pass", result.reason
+
+
 def test_a_poisson_solver_with_no_flux_fails_mixed_poisson(grade, bank, solver):
     no_flux = "\nwhole = solve\ndef solve(case): return (answer := whole(case)) | {'flux': 0 * answer['flux']}"
     assert grade(cases_of(bank, "mixed_poisson")[1], solver("plain") + no_flux)[0].failure == "accuracy"

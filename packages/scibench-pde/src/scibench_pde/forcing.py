@@ -19,13 +19,14 @@ NARROWING = 2.5
 
 
 class Forcing:
-    def __init__(self, problem: Problem, random: Random, strength: float = 1) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, random: Random, strength: float = 1, linear_in_time: bool = False) -> None:
+        """`linear_in_time` aims at a solution that a first-order scheme follows with few steps."""
+        self._problem, self._linear_in_time = problem, linear_in_time
         self.fields = RandomFields(problem, random)
         self.amplitude = strength * problem.equation.amplitude(problem.domain.size, problem.duration)
 
     def background(self, strength: float = 1, waves: int = 2) -> Term:
-        shape = self.fields.shaped(lambda: self.fields.waves(waves)) * self.fields.swell()
+        shape = self.fields.shaped(lambda: self.fields.waves(waves)) * self.fields.swell(self._linear_in_time)
         return self.fields.scaled(shape, strength * self.amplitude)
 
     def free(self, spec: Spec, boundary_strength: float = 1) -> Spec:
@@ -39,13 +40,15 @@ class Forcing:
         stiffness = fields.norm(self._solution(probe).operator()) / fields.norm(probe)
         order = problem.time_order
         inertia = math.factorial(order + 1) / problem.duration**order if order else 0
-        source = short(self.amplitude * (stiffness / 2 + inertia / 2)) * shape * fields.ramp()
+        onset = 1 if self._linear_in_time else fields.ramp()
+        source = short(self.amplitude * (stiffness / 2 + inertia / 2)) * shape * onset
         return self.stated(spec, source, frame, self._boundary_of(frame))
 
     def matched(self, spec: Spec, share: float) -> Spec:
         """The source of the background plus bumps that the boundary does not show, so that no layer forms."""
         fields, background = self.fields, self.background()
-        bumps = fields.shaped(lambda: fields.bumps(NARROWING)) * (0.25 + 0.75 * fields.ramp() ** 2)
+        growth = fields.ramp() ** (1 if self._linear_in_time else 2)  # from nothing, or the start would show them
+        bumps = fields.shaped(lambda: fields.bumps(NARROWING)) * growth
         whole = self._solution(background + bumps * short(share * fields.norm(background) / fields.norm(bumps)))
         return self.stated(spec, whole.source(), whole, self._boundary_of(self._solution(background)))
 

@@ -80,10 +80,12 @@ class RandomFields:
             field = sympy.Matrix([scalar() for _ in self._axes])
         return self.scaled(field, 1)
 
-    def swell(self) -> Term:
+    def swell(self, linear: bool) -> Term:
         """A factor near 1 that changes gently over the time span."""
         if not self._problem.interval:
             return sympy.S.One
+        if linear:
+            return 1 + self.signed(0.2, 0.4) * self.ramp()
         rate = short(self._random.uniform(0.8, 1.4) / self._problem.duration)
         return 1 + self.signed(0.2, 0.4) * sympy.sin(rate * (TIME - self._problem.start_time))
 

@@ -55,25 +55,30 @@ def make_twin(case: PdeCase, shown: Gates, shown_answer: Fields, seed: int, benc
     raise HarnessError(f"No fair twin was found in {_DRAWS} draws. {rejections[-1]}", code="twin")
 
 
-def finest_length(problem: Problem) -> float:
+def finest_length(case: PdeCase, problem: Problem) -> float:
     """About the width of the twin's narrowest feature."""
     clearance = 0.8 * RandomFields(problem, Random(0)).clearance
-    return min(clearance / (NARROWING if _forms_layers(problem) else 1), problem.domain.size / 6)
+    return min(clearance / (NARROWING if _needs_matching(case, problem) else 1), problem.domain.size / 6)
 
 
 def draw_spec(case: PdeCase, spec: Spec, random: Random, floor: float, draw: int = 0) -> Spec:
     """Each later draw leaves more of the solution to the source, and less to the boundary."""
     problem = case.problem(spec)
-    forcing = Forcing(problem, random, strength=0.85**draw)
-    if _forms_layers(problem):
+    forcing = Forcing(problem, random, strength=0.85**draw, linear_in_time=_first_order(case, problem))
+    if _needs_matching(case, problem):
         return forcing.matched(spec, share=min(_HIDDEN_SHARE * floor * 1.4**draw, 3))
     return forcing.free(spec, boundary_strength=0.7**draw)
 
 
-def _forms_layers(problem: Problem) -> bool:
+def _first_order(case: PdeCase, problem: Problem) -> bool:
+    """Whether the case's own target is one for backward Euler."""
+    return case.published_schemes and problem.time_order == 1
+
+
+def _needs_matching(case: PdeCase, problem: Problem) -> bool:
     """Whether arbitrary data would make the twin harder than a smooth case."""
     width = problem.equation.layer_width(problem.domain.size, problem.duration)
-    return bool(problem.conditions) and width < _THIN_LAYER * problem.domain.size
+    return bool(problem.conditions) and (width < _THIN_LAYER * problem.domain.size or _first_order(case, problem))
 
 
 def _calibrated(case: PdeCase, spec: Spec, shown: Gates, floor: float, bench: Bench) -> Gates:
@@ -93,7 +98,9 @@ def _reference_settings(case: PdeCase, problem: Problem) -> Discretisation:
     if problem.domain.dimension == 3:
         degree, resolution = 2, 11 + (own.resolution == 11)
     else:
-        wanted = max(32 / problem.domain.size, 2 / finest_length(problem), min(own.resolution * own.degree / 3, 64))
+        wanted = max(
+            32 / problem.domain.size, 2 / finest_length(case, problem), min(own.resolution * own.degree / 3, 64)
+        )
         degree, resolution = 3, math.ceil(wanted) + (own.resolution == math.ceil(wanted))
     step = own.time_step and min(own.time_step * 0.7, problem.duration / 24)
     settings = dataclasses.replace(

@@ -41,7 +41,9 @@ class StrictScorer(GateScorer):
         warnings |= defects.in_the_gates(gates, problem)
         if gates.zeros_pass:
             raise Skip(f"The case cannot be repaired. {warnings['zeros_meet_target']}")
-        rules = Template(resource("strict.md")).substitute(length=f"{finest_length(problem):.2g}", floor=TARGET_FLOOR)
+        rules = Template(resource("strict.md")).substitute(
+            length=f"{finest_length(case, problem):.2g}", floor=TARGET_FLOOR
+        )
         return Posed(case, problem, gates, multiplier, warnings, rules)
 
     def inspect(self, posed: Posed, answer: Answer) -> Failure | None:
