@@ -29,6 +29,7 @@ def oracle_solver(equation_type: type[Equation], settings: Discretisation, corre
     )
 
 
+@cache
 def oracle_version(equation_type: type[Equation]) -> str:
     """A hash of all the code that solves this type."""
     return digest(_modules(equation_type))[:12]

@@ -7,7 +7,7 @@ import click
 from scibench_core import InputError, ListCommand, write_file
 from scibench_pde.bank.generation import as_json_lines, generate_cases
 from scibench_pde.bank.recipes import PLANS, RECIPES
-from scibench_pde.equation_types import canonical_name
+from scibench_pde.equation_types import chosen_types
 from scibench_pde.libraries import LIBRARIES
 
 
@@ -28,10 +28,7 @@ def setup(library: str) -> None:
 @click.option("--executor", default="local", metavar="NAME", help="Where the checks run.")
 def generate(seed: int, out: Path | None, equation_types: tuple[str, ...], per_type: int, executor: str) -> None:
     """Make a fresh, checked set of strict cases, for --data."""
-    try:
-        wanted = set(map(canonical_name, equation_types))
-    except ValueError as error:
-        raise InputError(f"--equation-types: {error}.") from None
+    wanted = chosen_types(equation_types)
     if foreign := wanted - RECIPES.keys():
         raise InputError(f"There is no recipe for cases of the type {min(foreign)}.")
     types = [name for name in RECIPES if not wanted or name in wanted]

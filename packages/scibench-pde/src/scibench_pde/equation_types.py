@@ -1,9 +1,11 @@
 """The installed equation types, ours and others', from the entry-point group `scibench.pde_types`."""
 
 import logging
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
 
+from scibench_core import InputError
 from scibench_pde.equation import Equation
 
 _log = logging.getLogger(__name__)
@@ -30,3 +32,11 @@ def canonical_name(name: str) -> str:
         if plain in (known, *equation_type.other_names):
             return known
     raise ValueError(f"the equation type {name!r} is not one of {', '.join(installed_types())}")
+
+
+def chosen_types(names: Iterable[str]) -> set[str]:
+    """The types that `--equation-types` names."""
+    try:
+        return set(map(canonical_name, names))
+    except ValueError as error:
+        raise InputError(f"--equation-types: {error}.") from None

@@ -10,7 +10,7 @@ from scibench_core import AnswerFormat, Case, Diagnosis, InputError, Result, Run
 from scibench_pde import published_data, solver_files
 from scibench_pde.case_files import read_cases
 from scibench_pde.cases import PdeCase
-from scibench_pde.equation_types import canonical_name, installed_types
+from scibench_pde.equation_types import chosen_types, installed_types
 from scibench_pde.layout import write_layout
 from scibench_pde.options import PdeOptions
 from scibench_pde.runtimes import already_built, dolfinx_prefix, dolfinx_runtime
@@ -22,10 +22,7 @@ class PdeSource(TaskSource[PdeCase]):
     options: PdeOptions
 
     def cases(self) -> Iterator[Case[PdeCase]]:
-        try:
-            wanted = set(map(canonical_name, self.options.equation_types))
-        except ValueError as error:
-            raise InputError(f"--equation-types: {error}.") from None
+        wanted = chosen_types(self.options.equation_types)
         for path in self._files():
             yield from (self._case(case) for case in read_cases(path) if not wanted or case.type_name in wanted)
 
