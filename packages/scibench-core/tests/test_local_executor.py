@@ -47,7 +47,7 @@ def test_private_files_are_hidden_even_inside_the_runtime(executor, tmp_path):
     for name in ("shown", "key.env", "run/reference"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(f"content of {name}")
-    base = Runtime.python()
+    base = Runtime.python().located()
     hidden = (tmp_path / "run", tmp_path / "key.env", Path.home())
     runtime = base.model_copy(update={"paths": (*base.paths, tmp_path), "hidden": hidden})
 

@@ -6,7 +6,16 @@ from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
 from scibench_core.conversation import Conversation
-from scibench_core.errors import HarnessError, InputError, LimitError, ModelError, SandboxFileError, ScibenchError, Skip
+from scibench_core.errors import (
+    HarnessError,
+    InputError,
+    LimitError,
+    MachineLostError,
+    ModelError,
+    SandboxFileError,
+    ScibenchError,
+    Skip,
+)
 from scibench_core.fences import code_blocks
 from scibench_core.files import cache_folder, safe_name, write_file
 from scibench_core.hooks import hookimpl
@@ -39,6 +48,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "ListCommand",
+    "MachineLostError",
     "Message",
     "Model",
     "ModelError",

@@ -50,5 +50,12 @@ class LimitError(ModelError):
     """
 
 
+class MachineLostError(HarnessError):
+    """The machine that an attempt was pinned to has gone. The attempt is taken up again on another."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, code="sandbox")
+
+
 class SandboxFileError(ScibenchError):
     """A file that sandboxed code should have left is missing, too large or not a plain file."""

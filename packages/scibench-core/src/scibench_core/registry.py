@@ -3,6 +3,7 @@
 import difflib
 import importlib.util
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -15,6 +16,7 @@ from scibench_core.agents import Agent
 from scibench_core.components import Component, Configurable
 from scibench_core.errors import InputError
 from scibench_core.models import Model
+from scibench_core.reading import parse
 from scibench_core.sandboxes import Executor
 from scibench_core.suites import Scorer, TaskSource
 
@@ -130,6 +132,12 @@ def registry() -> Registry:
             broken.append(BrokenPlugin(point.name, package, version, f"{type(error).__name__}: {error}"))
     order = list(_KINDS)
     return Registry(tuple(sorted(entries, key=lambda e: (order.index(e.kind), e.name))), tuple(broken))
+
+
+def build(kind: Kind, name: str, options: Mapping[str, object]) -> Any:
+    """The named component, configured."""
+    component = registry().find(kind, name).load()
+    return component(parse(component.options_model(), dict(options), f"Options of the {kind} {name!r}"))
 
 
 def _announced(plugin: object) -> list[tuple[Kind, Component]]:

@@ -1,22 +1,27 @@
 """Where untrusted code runs."""
 
+import pkgutil
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field
 
 from scibench_core.components import Configurable
+from scibench_core.machine import core_count
 from scibench_core.values import Frozen
 
 MIB = 2**20
 
 
 class Runtime(Frozen):
-    """The programs that sandboxed code may use, beside the operating system's own."""
+    """The programs that sandboxed code may use, beside the operating system's own.
+
+    The executor may be on another machine or in a container, so a runtime says how to find them in each.
+    """
 
     name: str
     paths: tuple[Path, ...] = ()
@@ -26,12 +31,37 @@ class Runtime(Frozen):
     environment: dict[str, str] = {}
     hidden: tuple[Path, ...] = ()
     """Files and folders that stay out of view even where they lie inside a readable folder."""
+    locator: tuple[str, ...] = ()
+    """`module:function` and its arguments. It is called on the machine that executes, and may build what is missing.
+
+    The paths and the environment of the `Runtime` that it returns are added to these.
+    """
+    image: str | None = None
+    """A container image that has the programs. It is pulled if it is missing."""
+    dockerfile: str | None = None
+    """The text from which to build one, where no image is named."""
 
     @classmethod
     def python(cls) -> Self:
-        """The harness's own interpreter and libraries, as the command `python`."""
-        folders = {Path(sys.prefix), Path(sys.base_prefix)}
-        return cls(name="python", paths=tuple(sorted(folders)), search_path=(Path(sys.executable).parent,))
+        """scibench's own interpreter and libraries, as the command `python`."""
+        return cls(name="python", locator=(f"{__name__}:_own_python",))
+
+    def located(self) -> Self:
+        """As it is on this machine."""
+        if not self.locator:
+            return self
+        found: Runtime = pkgutil.resolve_name(self.locator[0])(*self.locator[1:])
+        update = {
+            "paths": (*found.paths, *self.paths),
+            "search_path": (*self.search_path, *found.search_path),
+            "environment": found.environment | self.environment,
+        }
+        return self.model_copy(update=update | {"locator": ()})
+
+
+def _own_python() -> Runtime:
+    folders = {Path(sys.prefix), Path(sys.base_prefix)}
+    return Runtime(name="python", paths=tuple(sorted(folders)), search_path=(Path(sys.executable).parent,))
 
 
 class Limits(Frozen):
@@ -93,8 +123,20 @@ class Executor(Configurable, ABC):
     def machine(self) -> str:
         """An identity of the hardware: timings compare only where it is equal."""
 
+    @property
+    def slots(self) -> int:
+        """How many commands can run at once, each with a core to itself."""
+        return core_count()
+
     @abstractmethod
     def open(self, runtime: Runtime) -> AbstractContextManager[Sandbox]: ...
+
+    def pinned(self) -> AbstractContextManager["Executor"]:
+        """An executor of many machines lends one for each attempt, so that the attempt's timings compare.
+
+        If that machine goes away, its sandboxes raise `MachineLostError`.
+        """
+        return nullcontext(self)
 
     def close(self) -> None:
         """End whatever is still running. Interrupted commands raise `HarnessError`."""

@@ -43,6 +43,10 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
     def cases(self) -> Iterable[Case[Secret]]:
         """Every case that the options select. Slow work belongs in `Scorer.prepare`."""
 
+    def executors(self) -> Sequence[str]:
+        """Where code runs when the user names no executor: the first of these that works here, or else `local`."""
+        return ()
+
     def settings(self) -> Mapping[str, Any]:
         """Options that give results their meaning. A run refuses a change, other than from None."""
         return {}
@@ -87,7 +91,7 @@ class Scorer(Configurable, ABC, Generic[Secret]):
 
     options: SuiteOptions
 
-    def setup(self) -> None:
+    def setup(self, context: Context) -> None:
         """Runs once before any work, and may show progress."""
 
     def prepare(self, case: Case[Secret], context: Context) -> Case[Secret]:

@@ -17,11 +17,10 @@ from scibench_core.cli.options import MODEL, shared_flags, suite_flags
 from scibench_core.cli.progress import Watcher
 from scibench_core.engine.entrants import REFERENCE
 from scibench_core.engine.rehearsal import rehearse
-from scibench_core.engine.resources import build
 from scibench_core.engine.selection import Selection
 from scibench_core.engine.session import perform
 from scibench_core.errors import InputError
-from scibench_core.registry import registry
+from scibench_core.registry import build, registry
 
 Action = Callable[[str, dict[str, Any]], int]
 

@@ -1,31 +1,35 @@
 """The `Context` that agents and scorers get: the shared resources, recorded in one attempt's transcript."""
 
+import os
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from scibench_core.agents import Feedback
 from scibench_core.engine.budgets import Allowance
+from scibench_core.engine.machines import Seat
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
 from scibench_core.errors import InputError, LimitError, ModelError
 from scibench_core.models import Message, Model, Reply
 from scibench_core.sandboxes import Runtime, Sandbox
+from scibench_core.store.log import Log
 from scibench_core.tasks import Task, Tool
 
 
 @dataclass
 class AttemptContext:
     _resources: Resources
+    _seat: Seat
     _transcript: Transcript
     seed: int
     history: Sequence[Feedback]
     _model: str | None = None
     _model_options: Mapping[str, object] = field(default_factory=dict)
     grading_saved_work: bool = False
-    executed: bool = False
     allowance: Allowance = field(default_factory=Allowance)
 
     @property
@@ -34,7 +38,7 @@ class AttemptContext:
 
     @property
     def machine(self) -> str:
-        return self._resources.machine
+        return self._seat.machine
 
     def model(self, name: str | None = None, **options: object) -> Model:
         if name is None:
@@ -44,12 +48,20 @@ class AttemptContext:
         return _Recorded(name, self._resources.model(name, options), self._transcript, self.allowance)
 
     def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
-        self.executed = True
-        return self._resources.sandbox(runtime)
+        return self._seat.sandbox(runtime)
 
     def metered(self, task: Task) -> Task:
         """The task, with tools that are recorded, counted and held to their budgets."""
         return task.model_copy(update={"tools": tuple(_metered(tool, self._transcript) for tool in task.tools)})
+
+
+@contextmanager
+def unrecorded_context(
+    resources: Resources, model: str | None = None, model_options: Mapping[str, object] | None = None
+) -> Iterator[AttemptContext]:
+    """For work that belongs to no trial."""
+    with resources.machines.seat() as seat:
+        yield AttemptContext(resources, seat, Transcript(Log(Path(os.devnull))), 0, (), model, model_options or {})
 
 
 class _Recorded(Model):

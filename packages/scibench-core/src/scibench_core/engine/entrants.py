@@ -6,9 +6,9 @@ from typing import Any
 
 from scibench_core.agents import Agent, Replay
 from scibench_core.engine.aliases import Aliases
-from scibench_core.engine.resources import Resources, build
+from scibench_core.engine.resources import Resources
 from scibench_core.errors import InputError, Skip
-from scibench_core.registry import did_you_mean, registry
+from scibench_core.registry import build, did_you_mean, registry
 from scibench_core.tasks import Case, Submission
 
 REFERENCE = "reference"

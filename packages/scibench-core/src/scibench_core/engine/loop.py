@@ -9,13 +9,17 @@ from scibench_core.agents import Feedback
 from scibench_core.engine.budgets import Allowance
 from scibench_core.engine.context import AttemptContext
 from scibench_core.engine.entrants import Entrant
+from scibench_core.engine.machines import Seat
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
-from scibench_core.errors import HarnessError, InputError, LimitError, ModelError, Skip
+from scibench_core.errors import HarnessError, InputError, LimitError, MachineLostError, ModelError, Skip
 from scibench_core.store.records import Attempt, Result, Trial
 from scibench_core.store.writer import AttemptFolder, RunWriter
 from scibench_core.suites import Scorer
 from scibench_core.tasks import Case, Score, Submission
+
+_MOST_MACHINES = 3
+"""An attempt that outlives this many may be what brings them down."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def work(job: Job, store: RunWriter, resources: Resources) -> Result:
             )
             for past in store.failed_attempts(key)
         ]
-        attempt = _Turn(job, history, store.attempt_folder(key, len(history) + 1), resources).take()
+        attempt = _attempt(job, history, store.attempt_folder(key, len(history) + 1), resources)
         if resources.stopping.is_set():
             raise HarnessError("The run was stopped.")  # whatever the stop did to this attempt is no verdict
         store.record(attempt)
@@ -47,19 +51,35 @@ def work(job: Job, store: RunWriter, resources: Resources) -> Result:
             return store.result(key)
 
 
+def _attempt(job: Job, history: list[Feedback], folder: AttemptFolder, resources: Resources) -> Attempt:
+    """After a machine is lost, what was saved and what models replied are kept, and the rest is done again."""
+    for _ in range(_MOST_MACHINES):
+        with resources.machines.seat() as seat:
+            turn = _Turn(job, history, folder, resources, seat)
+            attempt = turn.take()
+        if not turn.lost_its_machine or resources.stopping.is_set():
+            break
+    return attempt
+
+
 class _Turn:
     """One attempt."""
 
-    def __init__(self, job: Job, history: list[Feedback], folder: AttemptFolder, resources: Resources) -> None:
-        self._job, self._folder, self._resources = job, folder, resources
+    def __init__(
+        self, job: Job, history: list[Feedback], folder: AttemptFolder, resources: Resources, seat: Seat
+    ) -> None:
+        self._job, self._folder, self._resources, self._seat = job, folder, resources, seat
+        self.lost_its_machine = False
         self._case, self._number = job.case, len(history) + 1
         self._solving, self._scoring = Transcript(folder.transcript), Transcript(folder.scoring_transcript)
         seed, entrant = job.trial.seed, job.entrant
-        self._for_agent = AttemptContext(resources, self._solving, seed, history, entrant.model, entrant.model_options)
+        self._for_agent = AttemptContext(
+            resources, seat, self._solving, seed, history, entrant.model, entrant.model_options
+        )
         steps, tokens = map(entrant.settings.get, ("max_steps", "token_limit"))
         self._for_agent.allowance = Allowance(steps, tokens, answered=bool(history))
         self._for_scorer = AttemptContext(
-            resources, self._scoring, seed, history, grading_saved_work=bool(entrant.saved)
+            resources, seat, self._scoring, seed, history, grading_saved_work=bool(entrant.saved)
         )
 
     def take(self) -> Attempt:
@@ -70,7 +90,6 @@ class _Turn:
             warnings["truncated"] = "The token limit cut a reply short."
         if reached := self._for_agent.allowance.reached:
             warnings["limit"] = reached
-        executed = self._for_agent.executed or self._for_scorer.executed
         return Attempt(
             **self._job.trial.key._asdict(),
             **outcome,
@@ -78,7 +97,7 @@ class _Turn:
             warnings=warnings,
             usage=self._solving.usage,
             scoring_usage=self._scoring.usage,
-            isolation=self._resources.isolation if executed else None,
+            isolation=self._seat.isolation,
             elapsed_s=perf_counter() - start,
         )
 
@@ -90,7 +109,9 @@ class _Turn:
         except Skip as skip:
             return {"final": False, "status": "skipped", "reason": str(skip)}
         except HarnessError as error:
-            if not isinstance(error, ModelError) and error.code != "budget" and not self._resources.stopping.is_set():
+            self.lost_its_machine = isinstance(error, MachineLostError)
+            is_outage = isinstance(error, ModelError | MachineLostError) or error.code == "budget"
+            if not is_outage and not self._resources.stopping.is_set():
                 self._scoring.restart()
             return {"final": False, "status": "error", "failure": error.code, "reason": str(error)}
         except Exception as error:  # noqa: BLE001 - a bug in a plugin costs one trial, and is no verdict

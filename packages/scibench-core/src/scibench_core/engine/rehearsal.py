@@ -1,22 +1,18 @@
 """`--dry-run`: what a command would do and cost, found without calling a model or writing a run."""
 
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from scibench_core.engine.context import AttemptContext
+from scibench_core.engine.context import unrecorded_context
 from scibench_core.engine.loop import Job
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.selection import Selection
 from scibench_core.engine.session import Request, plan
-from scibench_core.engine.transcript import Transcript
 from scibench_core.errors import HarnessError, InputError, Skip
 from scibench_core.models import Message, Model, ModelOptions, Reply
-from scibench_core.store.log import Log
 from scibench_core.store.records import Trial
 from scibench_core.tasks import Tool
 
@@ -64,8 +60,8 @@ class _Listener(Model):
 
 
 class _Offline(Resources):
-    def __init__(self, request: Request) -> None:
-        super().__init__(request.executor, request.concurrency, request.timeout, request.max_cost)
+    def __init__(self, request: Request, selection: Selection) -> None:
+        super().__init__(request.executors(selection), request.concurrency, request.timeout, request.max_cost)
         self.problems: list[str] = []
 
     def _connect(self, name: str, provider: type[Model], options: ModelOptions) -> Model:
@@ -78,7 +74,7 @@ class _Offline(Resources):
 
 def rehearse(request: Request) -> Rehearsal:
     selection = Selection(request.suite, request.suite_options, request.cases, request.limit)
-    resources = _Offline(request)
+    resources = _Offline(request, selection)
     try:
         by_agent: dict[str, list[Job]] = {}
         for job in plan(request, selection, resources):
@@ -108,15 +104,13 @@ def _forecast(jobs: Sequence[Job], resources: Resources) -> Forecast:
 
 def _first_call(jobs: Sequence[Job], resources: Resources) -> tuple[Job, _Overheard] | None:
     """The agent really starts, and is stopped at its first request."""
-    with tempfile.TemporaryDirectory(prefix="scibench-dry-run-") as scratch:
-        for job in jobs:
-            entrant, transcript = job.entrant, Transcript(Log(Path(scratch, "transcript.jsonl")))
-            context = AttemptContext(resources, transcript, job.trial.seed, (), entrant.model, entrant.model_options)
-            job.scorer.setup()
+    for job in jobs:
+        with unrecorded_context(resources, job.entrant.model, job.entrant.model_options) as context:
+            job.scorer.setup(context)
             try:
                 with suppress(Skip):
                     case = job.scorer.prepare(job.case, context)
-                    entrant.agent_for(case).solve(context.metered(case.task), context)
+                    job.entrant.agent_for(case).solve(context.metered(case.task), context)
             except _Overheard as heard:
                 return job, heard
     return None

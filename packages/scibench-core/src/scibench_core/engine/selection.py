@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scibench_core.engine.resources import build
 from scibench_core.engine.submissions import read_submissions
 from scibench_core.errors import InputError
-from scibench_core.registry import did_you_mean, registry
+from scibench_core.registry import build, did_you_mean, registry
 from scibench_core.suites import Scorer, TaskSource
 from scibench_core.tasks import Case, Submitted
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from scibench_core import machine
+from scibench_core.engine.context import unrecorded_context
 from scibench_core.engine.entrants import REFERENCE, Entrant, Entry
 from scibench_core.engine.loop import Job, work
 from scibench_core.engine.pool import as_finished
@@ -35,7 +36,7 @@ class Request(Frozen):
     limit: int | None = Field(default=None, ge=1)
     protocol: str | None = None
     output: Path | None = None
-    executor: str = "local"
+    executor: str | None = None
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     agents: tuple[str, ...] = ()
@@ -51,6 +52,9 @@ class Request(Frozen):
     max_attempts: int | None = Field(default=None, ge=1)
     submissions: Path | None = None
 
+    def executors(self, selection: Selection) -> list[str]:
+        return [self.executor] if self.executor else [*selection.source.executors(), "local"]
+
 
 def _quietly(path: Path, kept: Sequence[Result], count: int, results: Iterable[Result]) -> None:
     for _ in results:
@@ -59,7 +63,7 @@ def _quietly(path: Path, kept: Sequence[Result], count: int, results: Iterable[R
 
 def perform(request: Request, watch: Watcher = _quietly) -> Run:
     selection = Selection(request.suite, request.suite_options, request.cases, request.limit)
-    resources = Resources(request.executor, request.concurrency, request.timeout, request.max_cost)
+    resources = Resources(request.executors(selection), request.concurrency, request.timeout, request.max_cost)
     try:
         jobs = plan(request, selection, resources)
         manifest = Manifest(
@@ -68,14 +72,15 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
             agents={job.entrant.name: job.entrant.settings for job in jobs if not job.entrant.saved},
         )
         output = request.output or _default_output(request, manifest, selection)
-        resources.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
+        resources.machines.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
         with RunWriter.open(output, manifest) as store:
             trials = [job.trial for job in jobs]
             store.check(manifest, trials)
             pending = [job for job in jobs if store.unfinished(job.trial)]
             kept = [store.result(trial.key) for trial in trials if not store.unfinished(trial)]
             for scorer in dict.fromkeys(job.scorer for job in pending):
-                scorer.setup()
+                with unrecorded_context(resources) as context:
+                    scorer.setup(context)
             if pending:
                 store.begin(manifest, trials, _invocation(request, selection, resources))
             results = as_finished(
@@ -158,8 +163,8 @@ def _invocation(request: Request, selection: Selection, resources: Resources) ->
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         data=data and str(data),
         data_digest=digest([case.digest for case in selection.cases]),
-        executor=request.executor,
-        isolation=resources.isolation,
+        executor=resources.machines.name,
+        isolation=resources.machines.isolation,
         plugins={entry.package: entry.version for entry in registry().entries},
         machine=machine.describe(),
     )

@@ -1,5 +1,6 @@
 """Sandboxes on this machine."""
 
+import importlib.util
 import marshal
 import os
 import platform
@@ -12,9 +13,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
 
+import importlib_metadata
+
 from scibench_core import machine
 from scibench_core.components import Diagnosis, Flag, Options
 from scibench_core.errors import HarnessError, InputError
+from scibench_core.files import cache_folder
 from scibench_core.local.folder import read_inside, remove, write_inside
 from scibench_core.local.isolation import Isolation, Unconfined, working_bubblewrap, working_landlock
 from scibench_core.sandboxes import MIB, Execution, Executor, Limits, Runtime, Sandbox
@@ -34,6 +38,7 @@ class LocalExecutor(Executor):
     def __init__(self, options: LocalOptions | None = None) -> None:
         super().__init__(options)
         self._isolation = self._choose()
+        self._private = (Path.home(), Path(".env"), cache_folder(), *_plugin_folders())
         self._lifelines: set[IO[bytes]] = set()
         self._closed = False
         self._lock = threading.Lock()
@@ -70,6 +75,9 @@ class LocalExecutor(Executor):
 
     @contextmanager
     def open(self, runtime: Runtime) -> Iterator[Sandbox]:
+        if runtime.image and not (runtime.locator or runtime.paths):
+            raise InputError(f"The image {runtime.image} needs an executor of containers, such as --executor docker.")
+        runtime = runtime.located().model_copy(update={"hidden": (*runtime.hidden, *self._private)})
         root = Path(tempfile.mkdtemp(prefix="scibench-")).resolve()
         try:
             for name in ("job", "home", "tmp"):
@@ -122,6 +130,13 @@ class UnsafeExecutor(LocalExecutor):
     @classmethod
     def diagnose(cls) -> Iterable[Diagnosis]:
         return ()
+
+
+def _plugin_folders() -> Iterator[Path]:
+    """Installed suites hold references, and may lie inside a runtime that code can read."""
+    for point in importlib_metadata.entry_points(group="scibench"):
+        if spec := importlib.util.find_spec(point.module.partition(".")[0]):
+            yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
 
 
 class _LocalSandbox(Sandbox):

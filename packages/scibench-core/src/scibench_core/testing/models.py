@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from scibench_core.agents import Context, Feedback
-from scibench_core.engine.resources import Resources
+from scibench_core.engine.machines import Machines, Seat
 from scibench_core.errors import ModelError
 from scibench_core.models import Message, Model, Reply
 from scibench_core.sandboxes import Runtime, Sandbox
@@ -43,7 +43,7 @@ class ScriptedModel(Model):
 @dataclass(frozen=True)
 class _ScriptedContext:
     _model: Model
-    _resources: Resources
+    _seat: Seat
     seed: int
     history: Sequence[Feedback]
     timeout_s: float | None
@@ -51,13 +51,13 @@ class _ScriptedContext:
 
     @property
     def machine(self) -> str:
-        return self._resources.machine
+        return self._seat.machine
 
     def model(self, name: str | None = None, **options: object) -> Model:
         return self._model
 
     def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
-        return self._resources.sandbox(runtime)
+        return self._seat.sandbox(runtime)
 
 
 def scripted_context(
@@ -70,5 +70,5 @@ def scripted_context(
     grading_saved_work: bool = False,
 ) -> Context:
     """For calling an agent or a scorer directly. `model` answers to every name; the sandboxes are real."""
-    resources = Resources(executor, None, timeout_s)
-    return _ScriptedContext(model or ScriptedModel(), resources, seed, history, timeout_s, grading_saved_work)
+    seat = Seat(Machines([executor], None, threading.Event()), ExitStack())
+    return _ScriptedContext(model or ScriptedModel(), seat, seed, history, timeout_s, grading_saved_work)

@@ -97,7 +97,7 @@ class GateScorer(Scorer[Any]):
     def _installed(self) -> Installed:
         return LIBRARIES[self.options.solver_library].runtime(self.options.runtime)
 
-    def setup(self) -> None:
+    def setup(self, context: Context) -> None:
         _ = self._installed
 
     @abstractmethod

@@ -42,7 +42,7 @@ class QuestionScorer(Scorer[Item]):
         self.judge = Judge(self.options)
         self._reference_outputs: dict[str, str] = {}
 
-    def setup(self) -> None:
+    def setup(self, context: Context) -> None:
         if self.judge.name and self.options.judge_api == "responses":
             _log.warning("JUDGE_LLM_TYPE is `responses`, but the judge is asked through chat completions.")
 
