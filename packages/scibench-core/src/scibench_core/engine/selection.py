@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from scibench_core.engine.submissions import read_submissions
 from scibench_core.errors import InputError
 from scibench_core.registry import build, did_you_mean, registry
 from scibench_core.suites import Scorer, TaskSource
-from scibench_core.tasks import Case, Submitted
+from scibench_core.tasks import Case, Submission, Submitted
 
 DEFAULT_SUBMITTER = "submitted"
 
@@ -39,28 +40,34 @@ class Selection:
             self._scorers[protocol] = scorer(self.source.options)
         return self._scorers[protocol]
 
-    def saved_work(self, path: Path | None, agent: str | None, output: Path | None) -> list[Submitted] | None:
-        """The work to grade for the chosen cases, each with its agent named; None if the user named none."""
-        if path and not path.exists():
-            raise InputError(f"{path}: no such file or folder.")
-        found = self.source.submissions(path, self.cases, agent, output)
-        if found is None and path:
-            found = read_submissions(path, self._known)
-        if found is None:
-            return None
-        work: dict[tuple[str, int], dict[str, Submitted]] = {}
-        for each in found:
-            work.setdefault((each.agent or agent or DEFAULT_SUBMITTER, each.seed), {})[each.task_id] = each
+    def saved_work(self, path: Path | None, agents: Sequence[str], output: Path | None) -> list[Submitted]:
+        """The work to grade for the chosen cases, each piece with its agent named. Empty if the user named none."""
+        if (found := self._submissions(path, agents, output)) is None:
+            return []
+        answers: dict[tuple[str, int], dict[str, Submission]] = {}
+        for agent, each in found:
+            answers.setdefault((each.agent or agent, each.seed), {})[each.task_id] = each.submission
         graded = [
-            Submitted(task_id=case.task.id, submission=submission, agent=name, seed=seed)
-            for (name, seed), answers in work.items()
+            Submitted(task_id=case.task.id, submission=submission, agent=agent, seed=seed)
+            for (agent, seed), own in answers.items()
             for case in self.cases
-            if (
-                submission := answers[case.task.id].submission
-                if case.task.id in answers
-                else self.source.unanswered(case)
-            )
+            if (submission := own.get(case.task.id) or self.source.unanswered(case))
         ]
         if not graded:
             raise InputError(f"{f'{path} holds' if path else 'There is'} no submission for the chosen tasks.")
         return graded
+
+    def _submissions(
+        self, path: Path | None, agents: Sequence[str], output: Path | None
+    ) -> list[tuple[str, Submitted]] | None:
+        """Each piece, and whose it is unless it says. A suite's own layout may keep a place for each agent."""
+        if path and not path.exists():
+            raise InputError(f"{path}: no such file or folder.")
+        found: list[tuple[str, Submitted]] = []
+        for agent in agents or [""]:
+            if (own := self.source.submissions(path, self.cases, agent or None, output)) is None:
+                return (
+                    list(product(agents or [DEFAULT_SUBMITTER], read_submissions(path, self._known))) if path else None
+                )
+            found += [(agent or DEFAULT_SUBMITTER, each) for each in own]
+        return found

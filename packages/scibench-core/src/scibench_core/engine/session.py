@@ -19,7 +19,7 @@ from scibench_core.registry import registry
 from scibench_core.store.records import Invocation, Manifest, Result, Trial
 from scibench_core.store.run import Run
 from scibench_core.store.writer import RunWriter
-from scibench_core.tasks import Case, Submitted
+from scibench_core.tasks import Case
 from scibench_core.values import Frozen, digest
 
 Watcher = Callable[[Path, Sequence[Result], int, Iterable[Result]], None]
@@ -111,9 +111,14 @@ def plan(request: Request, selection: Selection, resources: Resources) -> list[J
         return Job(trial, case, entrant, selection.scorer(protocol))
 
     names = list(dict.fromkeys(request.agents))
-    if saved := _saved_work(request, selection, names):
+    if saved := selection.saved_work(request.submissions, names, request.output):
         cases = {case.task.id: case for case in selection.cases}
-        return [job(cases[each.task_id], Entrant(name, saved=each.submission), seed) for name, seed, each in saved]
+        repeats = 1 if any(each.seed for each in saved) else request.seeds  # unless it has seeds of its own
+        return [
+            job(cases[each.task_id], Entrant(str(each.agent), saved=each.submission), each.seed + repeat)
+            for repeat in range(repeats)
+            for each in saved
+        ]
     if request.command == "score":
         raise InputError("Name the work to grade with --submissions PATH.")
     if not names and not request.model:
@@ -137,18 +142,6 @@ def _entry(request: Request, selection: Selection) -> Entry:
         source.default_provider,
         request.provider_options,
     )
-
-
-def _saved_work(request: Request, selection: Selection, names: list[str]) -> list[tuple[str, int, Submitted]]:
-    """`--seeds N` grades each piece of work N times, unless the work has seeds of its own."""
-    labels: list[str | None] = [*names] or [None]
-    found = {
-        (each.agent, each.seed, each.task_id): each
-        for label in labels
-        for each in selection.saved_work(request.submissions, label, request.output) or ()
-    }.values()
-    repeats = range(1 if any(each.seed for each in found) else request.seeds)
-    return [(str(each.agent), each.seed + repeat, each) for repeat in repeats for each in found]
 
 
 def _default_output(request: Request, manifest: Manifest, selection: Selection) -> Path:
