@@ -43,6 +43,10 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
     def cases(self) -> Iterable[Case[Secret]]:
         """Every case that the options select. Slow work belongs in `Scorer.prepare`."""
 
+    def count(self) -> int | None:
+        """How many tasks the data holds, if the suite's own options leave some out of `cases`."""
+        return None
+
     def executors(self) -> Sequence[str]:
         """Where code runs when the user names no executor: the first of these that works here, or else `local`."""
         return ()
@@ -90,6 +94,11 @@ class Scorer(Configurable, ABC, Generic[Secret]):
     """
 
     options: SuiteOptions
+
+    gates: ClassVar[tuple[str, ...]] = ()
+    """Its failure codes in the order in which they are checked, if they form a funnel."""
+    failure_classes: ClassVar[str | None] = None
+    """The key of `details` that holds a failure's finer class, or a list of them."""
 
     def setup(self, context: Context) -> None:
         """Runs once before any work, and may show progress."""

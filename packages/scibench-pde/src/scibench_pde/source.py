@@ -26,6 +26,9 @@ class PdeSource(TaskSource[PdeCase]):
         for path in self._files():
             yield from (self._case(case) for case in read_cases(path) if not wanted or case.type_name in wanted)
 
+    def count(self) -> int | None:
+        return sum(1 for path in self._files() for _ in read_cases(path)) if self.options.equation_types else None
+
     def _files(self) -> list[Path]:
         if self.options.data or self.options.version:
             return [published_data.case_file(self.options.data, self.options.version or "v2")]

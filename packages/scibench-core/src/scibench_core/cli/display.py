@@ -7,12 +7,11 @@ from typing import Any
 import click
 
 from scibench_core.cli.tables import money, print_table
+from scibench_core.statistics import STATUSES, Entry, leaderboards
 from scibench_core.store.records import Result
 from scibench_core.store.run import Run
-from scibench_core.summary import Summary, summarise
 
 _MOST_ROWS = 40
-_STATUSES = ("pass", "fail", "error", "skipped")
 
 
 def tasks(rows: Sequence[dict[str, Any]]) -> None:
@@ -27,7 +26,7 @@ def outcome(run: Run) -> None:
         results(every)
     elif causes := Counter((each.status, each.reason) for each in every if each.score is None):
         print_table(["status", "results", "reason"], ([s, count, why] for (s, why), count in causes.most_common(5)))
-    summary(every)
+    summary([run])
 
 
 def results(every: Sequence[Result]) -> None:
@@ -47,38 +46,33 @@ def results(every: Sequence[Result]) -> None:
     )
 
 
-def summary(every: Sequence[Result]) -> None:
-    groups = summarise(every)
-    headers = ["agent", "suite", "protocol", *_STATUSES, "pass rate", "score", "cost"]
-    print_table(headers, map(_summary_row, groups))
-    notes = [(group, label, value) for group in groups for label, value in _notes(group).items()]
-    if notes:
-        rows = ([_name(group) if len(groups) > 1 else "", label, value] for group, label, value in notes)
-        print_table(["agent", "figure", "value"], rows)
+def summary(runs: Sequence[Run]) -> None:
+    for board in leaderboards(runs):
+        click.echo(board.title)
+        print_table(
+            ["rank", "agent", "pass rate", "95% interval", *STATUSES, "cost", "notes"], map(_row, board.entries)
+        )
+        notes = [[entry.name, *note] for entry in board.entries for note in _notes(entry).items()]
+        if notes:
+            print_table(["agent", "figure", "value"], notes)
 
 
-def _name(group: Summary) -> str:
-    first = group.results[0]
-    note = "a check" if first.is_check else first.model
-    return first.agent if note in (None, first.agent) else f"{first.agent} ({note})"
-
-
-def _summary_row(group: Summary) -> list[object]:
-    first, rate, score = group.results[0], group.pass_rate, group.mean_score
+def _row(entry: Entry) -> list[object]:
+    rate = entry.rate
     return [
-        _name(group),
-        "/".join(filter(None, (first.suite, first.variant))),
-        first.protocol,
-        *(group.counts[status] for status in _STATUSES),
-        "-" if rate is None else f"{rate:.1%}",
-        "-" if score is None else f"{score:.3f}",
-        money(group.usage.cost_usd) if group.usage.model_calls else "",
+        entry.rank,
+        entry.name,
+        f"{rate.value:.1%}" if rate else "-",
+        f"{rate.low:.1%} to {rate.high:.1%}" if rate else "-",
+        *(entry.counts[status] for status in STATUSES),
+        money(entry.cost_usd) if entry.usage.model_calls else "",
+        ", ".join(entry.labels),
     ]
 
 
-def _notes(group: Summary) -> dict[str, str]:
-    warnings = ", ".join(f"{code} ({count})" for code, count in group.warnings.most_common())
-    return {**group.figures, **({"warnings": warnings} if warnings else {})}
+def _notes(entry: Entry) -> dict[str, str]:
+    warnings = ", ".join(f"{code} ({count})" for code, count in entry.warnings.most_common())
+    return {**entry.figures, **({"warnings": warnings} if warnings else {})}
 
 
 def findings(run: Run, checked: Sequence[Result]) -> None:
@@ -91,6 +85,6 @@ def findings(run: Run, checked: Sequence[Result]) -> None:
         print_table(["task", "finding", "code", "detail"], rows)
     counts: Counter[str] = Counter(result.status for result in checked)
     warned = Counter(code for result in checked for code in result.warnings)
-    click.echo("References: " + ", ".join(f"{counts[status]} {status}" for status in _STATUSES) + ".")
+    click.echo("References: " + ", ".join(f"{counts[status]} {status}" for status in STATUSES) + ".")
     if warned:
         click.echo("Warnings: " + ", ".join(f"{count} {code}" for code, count in warned.most_common()) + ".")

@@ -10,7 +10,7 @@ import click
 
 from scibench_core.cli import display
 from scibench_core.store.records import Result
-from scibench_core.store.run import Run
+from scibench_core.store.run import open_runs
 
 _FIRST_FIELDS = ("suite", "task_id", "agent", "seed", "protocol", "status", "score", "failure", "warnings")
 _FIELDS = tuple(dict.fromkeys((*_FIRST_FIELDS, *Result.model_fields)))
@@ -19,7 +19,6 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def _table(every: Sequence[Result]) -> None:
     display.results(every)
-    display.summary(every)
 
 
 def _json_lines(every: Sequence[Result]) -> None:
@@ -54,5 +53,7 @@ _FORMATS = {"table": _table, "jsonl": _json_lines, "csv": _csv}
 @click.option("--format", "style", type=click.Choice(list(_FORMATS), case_sensitive=False), default="table")
 def results(runs: Sequence[Path], style: str) -> None:
     """Print the results of runs: one for each task, agent and seed."""
-    distinct = {path.resolve(): path for path in runs}.values()
-    _FORMATS[style]([result for path in distinct for result in Run(path).results()])
+    opened = open_runs(runs)
+    _FORMATS[style]([result for run in opened for result in run.results()])
+    if style == "table":
+        display.summary(opened)

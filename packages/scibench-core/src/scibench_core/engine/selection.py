@@ -9,6 +9,7 @@ from typing import Any
 from scibench_core.engine.submissions import read_submissions
 from scibench_core.errors import InputError
 from scibench_core.registry import build, did_you_mean, registry
+from scibench_core.store.records import Grading
 from scibench_core.suites import Scorer, TaskSource
 from scibench_core.tasks import Case, Submission, Submitted
 
@@ -39,6 +40,16 @@ class Selection:
             scorer = registry().find("scorer", f"{self.suite}/{protocol}").load()
             self._scorers[protocol] = scorer(self.source.options)
         return self._scorers[protocol]
+
+    @property
+    def tasks_in_data(self) -> int:
+        return self.source.count() or len(self._known)
+
+    @property
+    def protocols(self) -> dict[str, Grading]:
+        """Those in use."""
+        scorers = self._scorers.items()
+        return {name: Grading(gates=each.gates, failure_classes=each.failure_classes) for name, each in scorers}
 
     def saved_work(self, path: Path | None, agents: Sequence[str], output: Path | None) -> list[Submitted]:
         """The work to grade for the chosen cases, each piece with its agent named. Empty if the user named none."""

@@ -156,6 +156,8 @@ def _invocation(request: Request, selection: Selection, resources: Resources) ->
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         data=data and str(data),
         data_digest=digest([case.digest for case in selection.cases]),
+        tasks_in_data=selection.tasks_in_data,
+        protocols=selection.protocols,
         executor=resources.machines.name,
         isolation=resources.machines.isolation,
         plugins={entry.package: entry.version for entry in registry().entries},

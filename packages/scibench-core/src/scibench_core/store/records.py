@@ -9,7 +9,17 @@ from scibench_core.values import Frozen, JsonObject, Text
 
 FORMAT_VERSION = 1
 
+REGRADED = "regraded"
+"""Among an agent's settings, this marks work that was taken from an earlier run."""
+
 Status = Literal["pass", "fail", "error", "skipped"]
+
+
+class Grading(Frozen):
+    """What a scorer declares of its failures, kept so that a run reads the same without its suite."""
+
+    gates: tuple[str, ...] = ()
+    failure_classes: str | None = None
 
 
 class Invocation(Frozen):
@@ -19,6 +29,9 @@ class Invocation(Frozen):
     data: str | None
     data_digest: str
     """A hash over the cases that it selected."""
+    tasks_in_data: int = 0
+    """Before any option selected among them."""
+    protocols: dict[str, Grading] = {}
     executor: str
     isolation: str | None
     """None when the executor was not available."""
@@ -116,3 +129,5 @@ class Result(_OfTrial):
     usage: Usage
     scoring_usage: Usage
     isolation: str | None
+    elapsed_s: float = 0
+    case_digest: str = ""

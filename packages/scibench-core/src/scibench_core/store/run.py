@@ -1,5 +1,6 @@
 """Reads a run directory."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Run:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
+        self.name = self.path.resolve().name
+        """What to call it in a table."""
         self._manifest = read_manifest(self.path)
         self._trials: dict[TrialKey, Trial] = {}
         self._attempts: dict[TrialKey, list[Attempt]] = {}
@@ -29,6 +32,10 @@ class Run:
     @property
     def suite(self) -> str:
         return self._manifest.suite
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._manifest
 
     def results(self) -> list[Result]:
         """One result for each task, agent and seed, in the order in which they were planned."""
@@ -77,8 +84,21 @@ class Run:
             tags=trial.tags,
             usage=sum((attempt.usage for attempt in attempts), Usage()),
             scoring_usage=sum((attempt.scoring_usage for attempt in attempts), Usage()),
+            elapsed_s=sum(attempt.elapsed_s for attempt in attempts),
             isolation=shown.isolation,
+            case_digest=trial.case_digest,
         )
+
+
+def open_runs(paths: Iterable[Path]) -> list[Run]:
+    """Each once. Runs whose folders have the same name are called by as much of their paths as tells them apart."""
+    distinct = {path.resolve(): path for path in paths}
+    runs = [Run(path) for path in distinct.values()]
+    for run, place in zip(runs, distinct, strict=True):
+        others = [other.parts for other in distinct if other != place]
+        tails = (place.parts[-length:] for length in range(1, len(place.parts) + 1))
+        run.name = "/".join(next(tail for tail in tails if all(each[-len(tail) :] != tail for each in others)))
+    return runs
 
 
 def _reported(trial: Trial, attempts: list[Attempt]) -> Attempt:

@@ -93,6 +93,8 @@ class GateScorer(Scorer[Any]):
 
     options: PdeOptions
 
+    failure_classes = "failure_class"
+
     @cached_property
     def _installed(self) -> Installed:
         return LIBRARIES[self.options.solver_library].runtime(self.options.runtime)

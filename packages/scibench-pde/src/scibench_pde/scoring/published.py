@@ -14,6 +14,8 @@ from scibench_pde.scoring.gates import GateScorer, Posed
 
 
 class PublishedScorer(GateScorer):
+    gates = ("exec", "accuracy", "time")
+
     def pose(self, case: PdeCase, bench: Bench) -> Posed:
         solved, stated = as_the_oracle_reads(case), case.problem(with_unstated_conditions(case, case.spec))
         warnings = dict(defects.in_the_data(case, case.spec))

@@ -25,6 +25,8 @@ _SLOW_TWIN_FEEDBACK = "The shown case passed, but the hidden twin took too long.
 
 
 class StrictScorer(GateScorer):
+    gates = ("exec", "accuracy", "integrity", "time")
+
     def pose(self, case: PdeCase, bench: Bench) -> Posed:
         spec, warnings = repaired(case)
         problem = case.problem(spec)

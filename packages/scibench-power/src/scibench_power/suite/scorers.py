@@ -30,6 +30,8 @@ class Verdict(NamedTuple):
 class PowerScorer(Scorer[Entry]):
     options: PowerOptions
 
+    failure_classes = "failure_tags"
+
     @abstractmethod
     def require(self, entry: Entry) -> object:
         """Raise `Skip` or an error, before an agent is paid for, unless the task can be judged."""
@@ -88,6 +90,11 @@ def _nominal_waveforms(evidence: Evidence) -> bytes:
 
 
 class PublishedScorer(PowerScorer):
+    # Each family has some of these, in this order.
+    gates = tuple(
+        "schema topology requirements equations parts startup efficiency ripple stress performance claims".split()
+    )
+
     def require(self, entry: Entry) -> PublishedTask:
         if isinstance(entry, OrphanRecord):
             raise Skip(
@@ -120,6 +127,8 @@ class PublishedScorer(PowerScorer):
 
 
 class StrictScorer(PowerScorer):
+    gates = tuple(strict.WEIGHTS)
+
     def require(self, entry: Entry) -> Simulator:
         simulator = self._simulator()
         simulator.probe(self._task(entry).card.topology)

@@ -1,6 +1,7 @@
 """The `power` task source."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,15 @@ class PowerSource(TaskSource[Entry]):
     }
     default_provider = "openai"
 
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return list(Library(self.options.catalog).read(self.options.data))
+
+    def count(self) -> int:
+        return len(self._entries)
+
     def cases(self) -> Iterator[Case[Entry]]:
-        for entry in Library(self.options.catalog).read(self.options.data):
+        for entry in self._entries:
             if all(value in (getattr(self.options, tag) or [value]) for tag, value in tags(entry).items()):
                 yield pose(entry, self.options)
 
