@@ -63,6 +63,13 @@ class Entry(Tally):
         """The agent's, over all its results. None if a price is unknown, or the work was not done in this run."""
         return self.usage.cost_usd if self.is_metered else None
 
+    @cached_property
+    def elapsed_s(self) -> float:
+        """Summed over trials, scoring and queueing included."""
+        return sum(
+            attempt.elapsed_s for run, results in self.parts for each in results for attempt in run.attempts(each)
+        )
+
     @property
     def is_metered(self) -> bool:
         return bool(self.settings) and not self.is_check and REGRADED not in self.settings

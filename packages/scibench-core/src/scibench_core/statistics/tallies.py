@@ -99,11 +99,6 @@ class Tally:
         return sum((result.scoring_usage for result in self.results), Usage())
 
     @property
-    def elapsed_s(self) -> float:
-        """Summed over trials, scoring and queueing included."""
-        return sum(result.elapsed_s for result in self.results)
-
-    @property
     def failures(self) -> Counter[str]:
         """The codes of the agent's own failures."""
         return Counter(result.failure or "unnamed" for result in self.graded if result.status == "fail")

@@ -129,5 +129,4 @@ class Result(_OfTrial):
     usage: Usage
     scoring_usage: Usage
     isolation: str | None
-    elapsed_s: float = 0
     case_digest: str = ""

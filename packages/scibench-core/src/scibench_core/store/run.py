@@ -1,4 +1,4 @@
-"""Reads a run directory."""
+"""Reads a run, from its directory or from an archive of it."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -8,6 +8,7 @@ from scibench_core.errors import InputError
 from scibench_core.files import safe_name
 from scibench_core.models import Usage
 from scibench_core.reading import parse, read_json
+from scibench_core.store.archive import Archive
 from scibench_core.store.log import Log
 from scibench_core.store.records import FORMAT_VERSION, Attempt, Manifest, Record, Result, Trial, TrialKey
 from scibench_core.tasks import Submission
@@ -23,11 +24,16 @@ class Run:
         self.path = Path(path)
         self.name = self.path.resolve().name
         """What to call it in a table."""
-        self._manifest = read_manifest(self.path)
+        self._archive = Archive(self.path) if self.path.is_file() else None
+        self._root = self._archive.root if self._archive else self.path
         self._trials: dict[TrialKey, Trial] = {}
         self._attempts: dict[TrialKey, list[Attempt]] = {}
-        for record in Log(self.path / RECORDS).read(Record):
-            self._note(record.root)
+        try:
+            self._manifest = read_manifest(self._unpacked(self._root / MANIFEST).parent)
+            for record in Log(self._unpacked(self._root / RECORDS)).read(Record):
+                self._note(record.root)
+        except InputError as error:  # name the user's file, and not where it was unpacked
+            raise InputError(str(error).replace(str(self._root), str(self.path))) from error
 
     @property
     def suite(self) -> str:
@@ -41,19 +47,27 @@ class Run:
         """One result for each task, agent and seed, in the order in which they were planned."""
         return [self._result(trial) for trial in self._trials.values()]
 
+    def trial(self, result: Result) -> Trial:
+        return self._trials[result.key]
+
     def attempts(self, result: Result) -> list[Attempt]:
         return list(self._attempts[result.key])
 
     def folder(self, result: Result, attempt: int | None = None) -> Path:
-        """Where an attempt's prompt, transcript, submission and artifacts are; by default, the reported one."""
-        return self._folder(result.key, attempt or result.attempt)
+        """Where an attempt's prompt, transcript, submission and artifacts are; by default, the reported one.
+
+        An archive's folders are temporary, and last as long as this object.
+        """
+        return self._unpacked(self._folder(result.key, attempt or result.attempt))
 
     def submission(self, result: Result, attempt: int | None = None) -> Submission | None:
         return read_submission(self.folder(result, attempt))
 
+    def _unpacked(self, place: Path) -> Path:
+        return self._archive.unpack(place) if self._archive else place
+
     def _trial_folder(self, key: TrialKey) -> Path:
-        names = filter(None, (key.agent, key.variant, key.task_id))
-        return self.path.joinpath("trials", *map(safe_name, names), f"seed-{key.seed}")
+        return self._root / trial_place(key)
 
     def _folder(self, key: TrialKey, attempt: int) -> Path:
         return self._trial_folder(key) / f"attempt-{attempt}"
@@ -84,10 +98,14 @@ class Run:
             tags=trial.tags,
             usage=sum((attempt.usage for attempt in attempts), Usage()),
             scoring_usage=sum((attempt.scoring_usage for attempt in attempts), Usage()),
-            elapsed_s=sum(attempt.elapsed_s for attempt in attempts),
             isolation=shown.isolation,
             case_digest=trial.case_digest,
         )
+
+
+def trial_place(key: TrialKey) -> str:
+    names = filter(None, (key.agent, key.variant, key.task_id))
+    return "/".join(["trials", *map(safe_name, names), f"seed-{key.seed}"])
 
 
 def open_runs(paths: Iterable[Path]) -> list[Run]:
