@@ -1,4 +1,4 @@
-"""The public API of scibench. What is not named here or in `scibench_core.testing` may change."""
+"""The public API of scibench. What is not named here, or in its modules `exhibits` and `testing`, may change."""
 
 from scibench_core.agents import Agent, Context, Feedback
 from scibench_core.api import run, score

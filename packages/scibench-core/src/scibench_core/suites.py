@@ -10,12 +10,14 @@ from pydantic import Field
 from scibench_core.agents import Context
 from scibench_core.components import Configurable, Options
 from scibench_core.errors import InputError
-from scibench_core.store.records import Result
+from scibench_core.store.records import Attempt, Result
 from scibench_core.store.run import Run
 from scibench_core.tasks import Case, Score, Secret, Submission, Submitted
 
 if TYPE_CHECKING:
     import click
+
+    from scibench_core.exhibits import Exhibit
 
 
 class SuiteOptions(Options):
@@ -38,6 +40,8 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
     """The provider of a `--model` that names none, where the benchmark's users type bare names."""
     timeout_limits_model_calls: ClassVar[bool] = False
     """Whether `--timeout` also limits each call to the agent's model, as it does in the benchmark's own tool."""
+    glossary: ClassVar[Mapping[str, str]] = {}
+    """What its codes for failures and warnings mean, in a sentence each."""
 
     @abstractmethod
     def cases(self) -> Iterable[Case[Secret]]:
@@ -80,6 +84,16 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
         """The suite's own summary of one agent's results, as label and value."""
         return {}
+
+    @classmethod
+    def exhibits(cls, attempt: Attempt, artifacts: Mapping[str, bytes]) -> Iterable["Exhibit"]:
+        """The pictures of one attempt, for `report` and `show`, from its record and the artifacts of its `Score`."""
+        return ()
+
+    @classmethod
+    def overview(cls, results: Sequence[Result]) -> Iterable["Exhibit"]:
+        """The pictures of one leaderboard, from all of its agents' results."""
+        return ()
 
     @classmethod
     def commands(cls) -> Iterable["click.Command"]:

@@ -6,8 +6,21 @@ from typing import Any
 
 import click
 
-from scibench_core import AnswerFormat, Case, Diagnosis, InputError, Result, Run, Submitted, Task, TaskSource, digest
-from scibench_pde import published_data, solver_files
+from scibench_core import (
+    AnswerFormat,
+    Attempt,
+    Case,
+    Diagnosis,
+    InputError,
+    Result,
+    Run,
+    Submitted,
+    Task,
+    TaskSource,
+    digest,
+)
+from scibench_core.exhibits import Exhibit
+from scibench_pde import pictures, published_data, solver_files
 from scibench_pde.case_files import read_cases
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation_types import chosen_types, installed_types
@@ -20,6 +33,8 @@ BANK = Path(__file__).parent / "bank" / "cases.jsonl"
 
 class PdeSource(TaskSource[PdeCase]):
     options: PdeOptions
+
+    glossary = pictures.GLOSSARY
 
     def cases(self) -> Iterator[Case[PdeCase]]:
         wanted = chosen_types(self.options.equation_types)
@@ -81,6 +96,14 @@ class PdeSource(TaskSource[PdeCase]):
         """The time limits are our baseline's and not the paper's, so the rate without them always stands beside."""
         accurate = [result.details["accurate"] for result in results if result.score is not None]
         return {"pass rate without the time gate": f"{sum(accurate) / len(accurate):.1%}"} if accurate else {}
+
+    @classmethod
+    def exhibits(cls, attempt: Attempt, artifacts: Mapping[str, bytes]) -> Iterable[Exhibit]:
+        return pictures.exhibits(attempt, artifacts)
+
+    @classmethod
+    def overview(cls, results: Sequence[Result]) -> Iterable[Exhibit]:
+        return pictures.overview(results)
 
     @classmethod
     def commands(cls) -> Iterable[click.Command]:

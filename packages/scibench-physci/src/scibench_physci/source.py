@@ -14,6 +14,7 @@ import click
 from scibench_core import (
     AnswerFormat,
     Attachment,
+    Attempt,
     Case,
     Diagnosis,
     InputError,
@@ -25,7 +26,8 @@ from scibench_core import (
     TaskSource,
     digest,
 )
-from scibench_physci import download, metrics, predictions
+from scibench_core.exhibits import Exhibit
+from scibench_physci import download, metrics, pictures, predictions
 from scibench_physci.items import Item, QuestionType, is_remote
 from scibench_physci.options import PhysciOptions
 from scibench_physci.question_file import read_items
@@ -49,6 +51,7 @@ class Questions(TaskSource[Item]):
 
     default_provider = "openai"
     timeout_limits_model_calls = True
+    glossary = pictures.GLOSSARY
 
     _predicted: predictions.Predicted | None = None
 
@@ -130,6 +133,10 @@ class Questions(TaskSource[Item]):
     @classmethod
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
         return metrics.figures(results)
+
+    @classmethod
+    def exhibits(cls, attempt: Attempt, artifacts: Mapping[str, bytes]) -> Iterable[Exhibit]:
+        return pictures.exhibits(attempt, artifacts)
 
     @classmethod
     def commands(cls) -> Iterable[click.Command]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from scibench_core import Case, Context, Execution, HarnessError, Options, Score, Scorer, Submission
-from scibench_physci import programs
+from scibench_physci import pictures, programs
 from scibench_physci.grading.scores import detailed, verdict, warned
 from scibench_physci.items import Criterion, Item, QuestionType, is_remote
 from scibench_physci.judge.judge import Exhibit, Judge
@@ -60,7 +60,11 @@ class QuestionScorer(Scorer[Item]):
         return replace(case, warnings={**case.warnings, **warning})
 
     def score(self, case: Case[Item], submission: Submission, context: Context) -> Score:
-        item, response = case.secret, submission.text
+        score = self._route(case.secret, submission, context)
+        return score.model_copy(update={"artifacts": score.artifacts | pictures.kept(case)})
+
+    def _route(self, item: Item, submission: Submission, context: Context) -> Score:
+        response = submission.text
         if item.type == QuestionType.CODE and programs.FILENAME in submission.files:
             response = submission.files[programs.FILENAME].decode(errors="replace")
         if not response.strip():

@@ -3,20 +3,10 @@
 from pathlib import Path
 
 from scibench_core import InputError
-from scibench_power.physics.waveforms import Array, Waveforms
+from scibench_power.physics.traces import INVERTER_ROWS, STAGE_ROWS, signal_of
 from scibench_power.record import Result
 from scibench_power.strict.checks import Evidence
 
-_STAGE_ROWS = {
-    "Output (V)": {"output_v": "output"},
-    "Current (A)": {"switch_a": "switch", "rectifier_a": "rectifier"},
-    "Blocked (V)": {"switch_v": "switch", "rectifier_v": "rectifier"},
-}
-_INVERTER_ROWS = {
-    "Phase voltage (V)": {"load_v": "load"},
-    "Phase current (A)": {"phase_a": "inductor", "load_a": "load"},
-    "Distortion (A)": {"phase_a_distortion": "inductor", "load_a_distortion": "load"},
-}
 _FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -28,7 +18,7 @@ def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
     except ImportError as error:
         raise InputError("--plot needs matplotlib: install the `plot` extra of scibench-power.") from error
     is_inverter = result.topology == "three_phase_inverter"
-    rows, unit, scale = (_INVERTER_ROWS, "ms", 1e3) if is_inverter else (_STAGE_ROWS, "µs", 1e6)
+    rows, unit, scale = (INVERTER_ROWS, "ms", 1e3) if is_inverter else (STAGE_ROWS, "µs", 1e6)
     figure = Figure(figsize=(12, 7), layout="constrained")
     figure.suptitle(f"{result.task_id}: one period in steady state", parse_math=False)
     grid = figure.subplots(len(rows), len(evidence.corners), sharex=True, sharey="row")
@@ -39,7 +29,7 @@ def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
         for axes, signals in zip(column, rows.values(), strict=True):
             for signal, label in signals.items():
                 axes.plot(
-                    waves.time_s * scale, _signal(waves, signal), label=label, linewidth=0.6 if is_inverter else 1.4
+                    waves.time_s * scale, signal_of(waves, signal), label=label, linewidth=0.6 if is_inverter else 1.4
                 )
             axes.ticklabel_format(useOffset=False)
             axes.grid(alpha=0.3)
@@ -49,8 +39,3 @@ def save_waveforms(result: Result, evidence: Evidence, path: Path) -> None:
             axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=120)
-
-
-def _signal(waves: Waveforms, name: str) -> Array:
-    signal = waves[name.removesuffix("_distortion")]
-    return signal - waves.fundamental(signal) if name.endswith("_distortion") else signal

@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from scibench_core import Case, Diagnosis, Result, Run, Submitted, TaskSource, write_file
+from scibench_core import Attempt, Case, Diagnosis, Result, Run, Submitted, TaskSource, write_file
+from scibench_core.exhibits import Exhibit
 from scibench_power.library import Entry, Library, fetched_folder
 from scibench_power.simulators.modes import diagnoses
-from scibench_power.suite import download
+from scibench_power.suite import download, pictures
 from scibench_power.suite.options import PowerOptions
 from scibench_power.suite.posing import pose, tags
 from scibench_power.suite.rates import rates
@@ -35,6 +36,7 @@ class PowerSource(TaskSource[Entry]):
         },
     }
     default_provider = "openai"
+    glossary = pictures.GLOSSARY
 
     @cached_property
     def _entries(self) -> list[Entry]:
@@ -85,6 +87,10 @@ class PowerSource(TaskSource[Entry]):
             "invalid parts": f"{found.invalid_bom_percent:.1f}%",
             "simulator calls": f"{found.sim_calls:.1f} a task",
         }
+
+    @classmethod
+    def exhibits(cls, attempt: Attempt, artifacts: Mapping[str, bytes]) -> Iterable[Exhibit]:
+        return pictures.exhibits(artifacts)
 
     @classmethod
     def commands(cls) -> Iterable[click.Command]:

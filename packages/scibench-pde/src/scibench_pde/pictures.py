@@ -1,0 +1,110 @@
+"""What `report` and `show` draw of a solver's result."""
+
+import io
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from scibench_core import Attempt, Result
+from scibench_core.exhibits import Axis, Exhibit, Heatmap, Margins, Scatter
+from scibench_pde.geometry import Points
+
+GLOSSARY = {
+    "exec": "The solver did not run to an answer.",
+    "accuracy": "The solver ran, but its answer is too far from the reference.",
+    "time": "The answer is accurate, but the solver is too slow.",
+    "integrity": "The solver did not show that it solves the equation: its answer has holes, it never used the "
+    "library, or it failed a hidden twin of the case with other data.",
+    "oracle": "Our own solver could not make the reference.",
+    "twin": "No fair hidden twin of the case could be made.",
+    "boundary_reveals_solution": "The boundary formula is the solution, so copying it is accurate enough to pass.",
+    "nan_points_dropped": "The answer has NaN inside the domain, and the published rules ignore those points.",
+    "library_not_loaded": "The solver never imported the finite-element library.",
+    "library_unused": "The solver imported the finite-element library, but compiled no form with it.",
+}
+
+_MOST_SAMPLES = 100
+"""Along one axis. A picture is a few hundred pixels wide, and a report holds thousands."""
+
+
+def exhibits(attempt: Attempt, artifacts: Mapping[str, bytes]) -> Iterator[Exhibit]:
+    if attempt.score is None:
+        return
+    if rows := [*_margins(attempt.details, ""), *_margins(attempt.details.get("twin") or {}, " on the hidden twin")]:
+        yield Margins(title="Share of each limit used", rows=rows)
+    if {"solution.npz", "reference.npz"} <= artifacts.keys():
+        solution, reference = (dict(np.load(io.BytesIO(artifacts[f"{n}.npz"]))) for n in ("solution", "reference"))
+        bbox = reference.pop("bbox").tolist()
+        for name, expected in reference.items():
+            yield from _fields(name, solution[name], expected, bbox)
+
+
+def _margins(record: Mapping[str, Any], where: str) -> Iterator[Margins.Row]:
+    if record.get("error") is None:
+        return
+    for name, label, unit in (("error", "Relative L2 error", ""), ("time", "Time", " s")):
+        value, limit = record.get(name), record.get(f"target_{name}")
+        if value is not None and limit:
+            note = f"{value:.3g}{unit}, limit {limit:.3g}{unit}"
+            yield Margins.Row(label + where, value / limit, value <= limit, note)
+
+
+def _fields(name: str, solution: Points, reference: Points, bbox: Sequence[float]) -> Iterator[Heatmap]:
+    with np.errstate(all="ignore"):
+        error = solution - reference
+        if error.ndim > len(bbox) // 2:  # the components of a vector come first
+            name = f"|{name}|"
+            solution, reference, error = (np.linalg.norm(each, axis=0) for each in (solution, reference, error))
+    size = np.where(np.isfinite(error), np.abs(error), 0)
+    cut = ""
+    if error.ndim == 3:
+        layer = int(size.max(axis=(1, 2)).argmax()) if size.any() else len(error) // 2
+        cut = f"The plane z = {np.linspace(bbox[4], bbox[5], len(error))[layer]:.3g}. "
+        solution, reference, error = solution[layer], reference[layer], error[layer]
+    holes = np.count_nonzero(np.isfinite(reference) & ~np.isfinite(solution))
+    shared = {"extent": bbox[:4], "scale": _shared_scale(solution, reference)}
+    blank = f"Not finite at {holes} points inside the domain." if holes else ""
+    yield Heatmap(title=f"Solution {name}", caption=cut + blank, rows=_thinned(solution), **shared)
+    yield Heatmap(title=f"Reference {name}", caption=cut, rows=_thinned(reference), **shared)
+    yield Heatmap(
+        title=f"Error in {name}",
+        caption=f"{cut}Solution minus reference, at most {size.max():.3g} in size.",
+        rows=_thinned(error),
+        extent=bbox[:4],
+        is_signed=True,
+    )
+
+
+def _shared_scale(solution: Points, reference: Points) -> tuple[float, float] | None:
+    """None for a solution so wild that the reference would be one flat colour."""
+    expected = reference[np.isfinite(reference)]
+    both = np.concatenate([expected, solution[np.isfinite(solution)]])
+    if not expected.size or both.max() / 4 - both.min() / 4 > np.ptp(expected):
+        return None
+    return float(both.min()), float(both.max())
+
+
+def _thinned(field: Points) -> list[list[float]]:
+    ys, xs = (np.linspace(0, n - 1, min(n, _MOST_SAMPLES)).round().astype(int) for n in field.shape)
+    rows: list[list[float]] = field[np.ix_(ys, xs)].tolist()
+    return rows
+
+
+def overview(results: Sequence[Result]) -> Iterator[Exhibit]:
+    points = [point for result in results if (point := _against_the_gates(result))]
+    if points:
+        yield Scatter(
+            title="Error against time",
+            caption="Each answer, in multiples of its own case's limits. A pass must lie inside both gates. "
+            f"Results with no answer to measure: {len(results) - len(points)}.",
+            x_axis=Axis(label="Time ÷ its limit", log=True, limit=1, limit_label="time gate"),
+            y_axis=Axis(label="Error ÷ its target", log=True, limit=1, limit_label="accuracy gate"),
+            points=points,
+        )
+
+
+def _against_the_gates(result: Result) -> Scatter.Point | None:
+    shares = [row.used for row in _margins(result.details, "")]
+    return Scatter.Point(shares[1], shares[0], result) if len(shares) == 2 and math.isfinite(sum(shares)) else None

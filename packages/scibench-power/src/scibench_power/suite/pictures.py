@@ -1,0 +1,110 @@
+"""What `report` and `show` draw of a design's result."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scibench_core.exhibits import Axis, Checklist, Exhibit, Lines, Margins
+from scibench_power.physics.traces import INVERTER_ROWS, STAGE_ROWS, signal_of
+from scibench_power.physics.waveforms import Array, Waveforms
+from scibench_power.record import Check, shown
+from scibench_power.suite.scorers import RESULT_FILE
+
+GLOSSARY = {
+    "schema": "The answer is not a complete design in the form that was asked for.",
+    "requirements": "The design misstates the task's requirements.",
+    "topology": "The design is not of the topology that was asked for.",
+    "equations": "The design's stated values do not follow from its parts.",
+    "parts": "A part is missing, is not in the catalog, or does not suit the circuit.",
+    "derating": "A part runs too near its rating.",
+    "performance": "The simulated converter misses a target or a constraint.",
+    "claims": "The performance that the design claims is not what the simulation shows.",
+    "protection": "A protection setting is outside its safe window.",
+    "review": "The design escalates a task that can be met, or does not escalate one that cannot.",
+    "startup": "By the published formulas, the converter does not start.",
+    "efficiency": "By the published formulas, the efficiency misses its target.",
+    "ripple": "By the published formulas, the ripple misses its target.",
+    "stress": "By the published formulas, a part is overstressed.",
+    "simulator": "The simulator gave no result.",
+    "claims_taken_as_measured": "The published rules take an inverter's own claims for measurements.",
+    "optimistic_claim": "The claims are beyond the published tolerance, which does not block a pass.",
+    "unphysical_values": "A value is zero or negative, or the efficiency is 100% or more.",
+    "wrong_topology": "The topology is not the task's, which the published rules do not check.",
+}
+
+_ALWAYS_DRAWN = ("performance", "derating")
+"""The gates whose margins matter to an engineer even when they hold."""
+_BUCKETS = 150
+
+
+def exhibits(artifacts: Mapping[str, bytes]) -> Iterator[Exhibit]:
+    if RESULT_FILE not in artifacts:
+        return
+    record = json.loads(artifacts[RESULT_FILE])
+    checks = [Check.model_validate(each) for each in record["checks"] or record["constraint_violations"]]
+    yield Checklist(title="Gates", items=_gates(record["execution_log"], checks))
+    drawn = [check for check in checks if check.gate in _ALWAYS_DRAWN or not check.passed]
+    if rows := list(filter(None, map(_margin, drawn))):
+        yield Margins(
+            title="Share of each limit used",
+            caption="At the worst input voltage. An efficiency is drawn by its losses, and a window by the distance "
+            "from its middle.",
+            rows=sorted(rows, key=lambda row: (row.passed, -row.used)),
+        )
+    if "waveforms.npz" in artifacts:
+        yield from _waveforms(dict(np.load(io.BytesIO(artifacts["waveforms.npz"]))))
+
+
+def _gates(log: Sequence[Mapping[str, str]], checks: Sequence[Check]) -> list[Checklist.Item]:
+    """The published rules also find violations that belong to no gate, and block no pass."""
+    held = {entry["stage"]: {"passed": True, "failed": False}.get(entry["message"]) for entry in log}
+    faults = [check for check in checks if not check.passed]
+    return [
+        Checklist.Item(gate, held.get(gate), "\n".join(str(check) for check in faults if check.gate == gate))
+        for gate in dict.fromkeys([*held, *(check.gate for check in faults)])
+    ]
+
+
+def _margin(check: Check) -> Margins.Row | None:
+    match check.observed, check.relation, check.limit:
+        case bool(), _, _:
+            return None
+        case int() | float() as value, "within", [int() | float() as low, int() | float() as high]:
+            taken, room = abs(value - (low + high) / 2), (high - low) / 2
+        case int() | float() as value, "at most", int() | float() as limit:
+            taken, room = value, limit
+        case int() | float() as value, "at least", int() | float() as limit:
+            taken, room = (100 - value, 100 - limit) if "efficiency" in check.constraint else (limit, value)
+        case _:
+            return None
+    note = f"{shown(check.observed)}, must be {check.relation} {shown(check.limit)}"
+    return Margins.Row(check.constraint, taken / room, check.passed, note) if room > 0 and taken >= 0 else None
+
+
+def _waveforms(arrays: Mapping[str, Array]) -> Iterator[Lines]:
+    waves = Waveforms(arrays["time_s"].astype(float), arrays)
+    rows, unit, scale = (INVERTER_ROWS, "ms", 1e3) if "phase_a" in arrays else (STAGE_ROWS, "µs", 1e6)
+    for title, signals in rows.items():
+        curves = {label: signal_of(waves, name) for name, label in signals.items()}
+        kept = _outline(list(curves.values()))
+        yield Lines(
+            title=title,
+            caption="One period in steady state, at the nominal input.",
+            x_axis=Axis(label=f"Time ({unit})"),
+            y_axis=Axis(label=title),
+            x=(waves.time_s[kept] * scale).tolist(),
+            curves={label: curve[kept].tolist() for label, curve in curves.items()},
+        )
+
+
+def _outline(curves: Sequence[Array]) -> NDArray[np.intp]:
+    """The samples that keep every peak: the ends, and each curve's least and greatest in each short stretch."""
+    every = np.arange(len(curves[0]))
+    if len(every) <= 4 * _BUCKETS:
+        return every
+    stretches = np.array_split(every, _BUCKETS)
+    extremes = [each[pick(curve[each])] for each in stretches for curve in curves for pick in (np.argmin, np.argmax)]
+    return np.unique([0, every[-1], *extremes])
