@@ -18,11 +18,10 @@ import numpy as np
 
 from scibench_core.testing import scripted_context
 from scibench_pde.case_files import read_cases
-from scibench_pde.execution import Bench
+from scibench_pde.libraries.base import Bench
 from scibench_pde.measures import relative_error
 from scibench_pde.options import PdeOptions
 from scibench_pde.oracles import OracleRun
-from scibench_pde.runtimes import dolfinx_runtime
 from scibench_pde.scoring.published import PublishedScorer
 
 
@@ -43,7 +42,7 @@ def measure(case, bench):
 
 def main(root):
     theirs = {each["id"]: each for each in map(json.loads, (root / "baselines.jsonl").read_text().splitlines())}
-    bench = Bench(scripted_context(), dolfinx_runtime(None))
+    bench = Bench(scripted_context(), PdeOptions().library())
     seconds, peaks, agreements, gaps = defaultdict(list), [], [], []
     for case in read_cases(root / "data" / "benchmark_v2.jsonl"):
         name = case.record.id

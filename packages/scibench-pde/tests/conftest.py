@@ -8,11 +8,10 @@ import pytest
 import scibench_core
 from scibench_core import Limits
 from scibench_core.testing import scripted_context
-from scibench_pde.bundle import oracle_solver
 from scibench_pde.case_files import read_case
-from scibench_pde.execution import Bench
+from scibench_pde.libraries import LIBRARIES
+from scibench_pde.libraries.base import Bench
 from scibench_pde.quirks import as_the_oracle_reads
-from scibench_pde.runtimes import dolfinx_runtime
 from scibench_pde.source import BANK
 
 SINE = {
@@ -66,7 +65,7 @@ def published():
 
 @pytest.fixture(scope="session")
 def bench():
-    return Bench(scripted_context(), dolfinx_runtime(None))
+    return Bench(scripted_context(), LIBRARIES["dolfinx"]())
 
 
 @pytest.fixture(scope="session")
@@ -102,16 +101,17 @@ def in_runtime(bench):
     def run(script, line=SINE):
         case = read_case(line, "test")
         prelude = (
-            "import dataclasses, json, sys, numpy as np, solver\n"
+            "import dataclasses, json, pkgutil, sys, numpy as np, solver\n"
             "sys.meta_path.insert(0, solver.Importer())\n"
             "from scibench_pde.oracle.settings import Discretisation\n"
             f"from {case.equation_type.__module__} import {case.equation_type.__name__} as equation_type\n"
+            "library_type = pkgutil.resolve_name(solver.LIBRARY)\n"
             f"spec = {as_the_oracle_reads(case)!r}\n"
         )
-        with bench.context.sandbox(bench.installed.runtime) as sandbox:
-            sandbox.write("solver.py", oracle_solver(case.equation_type, case.baseline).encode())
+        with bench.context.sandbox(bench.library.runtime) as sandbox:
+            sandbox.write("solver.py", bench.library.oracle(case.equation_type, case.baseline).encode())
             sandbox.write("script.py", (prelude + script).encode())
-            ran = sandbox.run([bench.installed.python, "script.py"], Limits())
+            ran = sandbox.run(["python3", "script.py"], Limits())
         assert ran.ok, ran.stderr
         return json.loads(ran.stdout.partition("RESULT")[2].splitlines()[0])
 

@@ -8,8 +8,10 @@ import pytest
 
 from scibench_core import InputError
 from scibench_pde.case_files import read_case
+from scibench_pde.environments import built_once
+from scibench_pde.libraries.base import Release
+from scibench_pde.libraries.dolfinx import Dolfinx
 from scibench_pde.oracles import OracleRun
-from scibench_pde.runtimes import built_once, dolfinx_runtime
 
 RANDOM = """
 import numpy as np
@@ -19,9 +21,18 @@ def solve(case):
 """
 
 
+class Upgraded(Dolfinx):
+    runtime = Dolfinx().runtime
+
+    def probe(self, context):
+        return Release("0.10.9", "other")
+
+
 def test_an_oracle_run_is_kept_until_its_case_code_or_runtime_changes_or_the_entry_is_damaged(
     bench, line, tmp_path, monkeypatch
 ):
+    Dolfinx.install()
+    (tmp_path / "runtimes").symlink_to(Dolfinx.prefix().parent)
     monkeypatch.setenv("SCIBENCH_CACHE", str(tmp_path))
     case = read_case(line(), "test")
 
@@ -31,7 +42,7 @@ def test_an_oracle_run_is_kept_until_its_case_code_or_runtime_changes_or_the_ent
     with ThreadPoolExecutor(3) as threads:
         (first,) = set(threads.map(lambda _: value(), range(3)))
     (entry,) = tmp_path.rglob("*.npz")
-    upgraded = dataclasses.replace(bench, installed=bench.installed.model_copy(update={"identity": "other"}))
+    upgraded = dataclasses.replace(bench, library=Upgraded())
     assert first not in (value(code=RANDOM + "#"), value(spec=case.spec | {"id": "other"}), value(bench=upgraded))
     content = entry.read_bytes()
     for damaged in (b"", content[:999], content[:999] + bytes(8) + content[1007:]):
@@ -49,7 +60,8 @@ def test_a_runtime_is_built_once_by_parallel_starts_and_again_after_an_interrupt
         if len(builds) == 1:
             raise KeyboardInterrupt
         time.sleep(0.2)
-        (target / "bin" / "python").symlink_to(sys.executable)
+        for name in ("python", "python3"):
+            (target / "bin" / name).symlink_to(sys.executable)
 
     with pytest.raises(KeyboardInterrupt):
         built_once(prefix, "platform", install)
@@ -60,11 +72,11 @@ def test_a_runtime_is_built_once_by_parallel_starts_and_again_after_an_interrupt
     assert builds == [False, False]
 
 
-def test_an_existing_environment_can_be_named(bench, grade, line, tmp_path):
-    python = Path(bench.installed.python)
-    assert dolfinx_runtime(python) == bench.installed
+def test_an_existing_environment_can_be_named(grade, line, tmp_path):
+    python = Path(Dolfinx.install())
+    assert Dolfinx.locate(str(python)).paths == Dolfinx.locate().paths
     assert grade(line(), None, runtime=python.parents[1])[0].status == "pass"
     with pytest.raises(InputError, match=r"cannot load dolfinx: ModuleNotFoundError"):
-        dolfinx_runtime(Path(sys.executable))
+        Dolfinx.locate(sys.executable)
     with pytest.raises(InputError, match="neither a Python environment nor its interpreter"):
-        dolfinx_runtime(tmp_path)
+        Dolfinx.locate(str(tmp_path))

@@ -34,7 +34,7 @@ TYPES = {
 SQUARE = {"grid": {"bbox": [0.003, 0.991, 0.007, 0.996], "nx": 41, "ny": 37}}
 SOLVING = """
 from scibench_pde.oracle.solver import solve
-answers = [solve(spec, equation_type, Discretisation(**each)) for each in {!r}]
+answers = [solve(spec, library_type, equation_type, Discretisation(**each)) for each in {!r}]
 print("RESULT", json.dumps([{{k: v.tolist() for k, v in a.items() if k != "solver_info"}} for a in answers]))
 """
 
@@ -184,11 +184,10 @@ print("RESULT", json.dumps([[fem.assemble_scalar(form) for form in forms] for _ 
 
 DISCRETE = """
 from scibench_pde.oracle.discrete import Discrete
-from scibench_pde.oracle.on_dolfinx import Dolfinx
 from scibench_pde.oracle.schemes import advance
 from scibench_pde.problem import read_problem
 problem, settings = read_problem(spec, equation_type), Discretisation({}, 2)
-library = Dolfinx(problem.domain, equation_type.fields, settings, structured=True)
+library = library_type(problem.domain, equation_type.fields, settings, structured=True)
 discrete = Discrete(problem, library, settings)
 """
 

@@ -7,9 +7,10 @@ import pytest
 
 import scibench_core
 from scibench_core import Run, Submission
-from scibench_pde.bundle import resource
+from scibench_pde.libraries.dolfinx import Dolfinx
 from scibench_pde.measures import relative_error
 from scibench_pde.metrics import by_math_type, universal
+from scibench_pde.resources import resource
 from scibench_pde.solver_files import solver_code
 
 EXACT = """
@@ -133,7 +134,7 @@ print("RESULT", json.dumps([sample(each, grid)[1, 1] for each in (steady, now, f
     ],
 )
 def test_the_final_solver_is_taken_from_a_reply(reply, code):
-    assert solver_code(Submission(text=reply)).decode() == (code or reply)
+    assert solver_code(Submission(text=reply), Dolfinx).decode() == (code or reply)
 
 
 def test_the_error_measure():

@@ -27,6 +27,6 @@ RIGHT, WRONG, HOLED = ({"u": np.array(values)} for values in ([1.0, 1.0], [1.0, 
 def test_timing(first, repeats, baselines, expected):
     baseline = SimpleNamespace(spec={}, problem=None, fresh=lambda _: Answer(RIGHT, baselines.pop(0)))
     gates = Gates(baseline, RIGHT, baseline_error=0, baseline_time_s=1, target_error=0.01, time_multiplier=3)
-    candidate = Candidate({"solver.py": b"code"}, SimpleNamespace(run=lambda *_: Answer(*repeats.pop(0))), None)
+    candidate = Candidate(b"code", SimpleNamespace(run=lambda *_: Answer(*repeats.pop(0))), None)
     assert candidate.timing(gates, Answer(RIGHT, first)) == expected
     assert (repeats, baselines) == ([], [])

@@ -4,7 +4,6 @@ import dataclasses
 import importlib.util
 import re
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -12,34 +11,35 @@ from scibench_core import digest
 from scibench_pde.equation import Equation
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Spec
+from scibench_pde.resources import resource
 
 _IMPORT = re.compile(r"^\s*from ([\w.]+) import ", re.MULTILINE)
 
 
-def resource(name: str) -> str:
-    return files("scibench_pde").joinpath("resources", name).read_text(encoding="utf-8")
-
-
-def oracle_solver(equation_type: type[Equation], settings: Discretisation, corrections: Spec | None = None) -> str:
+def oracle_solver(
+    adapter: str, equation_type: type[Equation], settings: Discretisation, corrections: Spec | None
+) -> str:
+    """`adapter` is the `Library` to solve with, as `module:Class`."""
     return Template(resource("oracle_solver.py.txt")).substitute(
-        equation=repr((equation_type.__module__, equation_type.__qualname__)),
+        library=repr(adapter),
+        equation=repr(f"{equation_type.__module__}:{equation_type.__qualname__}"),
         discretisation=repr(dataclasses.asdict(settings)),
         corrections=repr(corrections or {}),
-        modules="".join(f"{name!r}: {_literal(source)},\n" for name, source in _modules(equation_type).items()),
+        modules="".join(f"{name!r}: {_literal(text)},\n" for name, text in _modules(adapter, equation_type).items()),
     )
 
 
 @cache
-def oracle_version(equation_type: type[Equation]) -> str:
-    """A hash of all the code that solves this type."""
-    return digest(_modules(equation_type))[:12]
+def oracle_version(adapter: str, equation_type: type[Equation]) -> str:
+    return digest(_modules(adapter, equation_type))[:12]
 
 
 @cache
-def _modules(equation_type: type[Equation]) -> dict[str, str]:
-    """The solver's and the type's modules, and what they import from their own packages with `from`."""
+def _modules(adapter: str, equation_type: type[Equation]) -> dict[str, str]:
+    """The solver's, the adapter's and the type's modules, and what they import from their own packages with `from`."""
     packages = {"scibench_pde", equation_type.__module__.partition(".")[0]}
-    pending, sources = ["scibench_pde", "scibench_pde.oracle.solver", equation_type.__module__], {}
+    pending = ["scibench_pde", "scibench_pde.oracle.solver", adapter.partition(":")[0], equation_type.__module__]
+    sources = {}
     while pending:
         name = pending.pop()
         if name.partition(".")[0] in packages and name not in sources:

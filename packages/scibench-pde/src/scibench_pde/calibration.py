@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from scibench_core import HarnessError
-from scibench_pde.bundle import oracle_solver
 from scibench_pde.cases import PdeCase
-from scibench_pde.execution import Answer, Bench, Fields
+from scibench_pde.execution import Answer, Fields
+from scibench_pde.libraries.base import Bench
 from scibench_pde.measures import as_scored, masked, relative_error
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import OracleRun, affordable
@@ -59,13 +59,14 @@ def calibrate(
     """Solvers get `shown`, the oracle solves `solved`, and the points that `judged` picks are scored."""
     problem = case.problem(solved)
     corrections = {key: value for key, value in solved.items() if shown[key] != value}
-    baseline = OracleRun(oracle_solver(case.equation_type, case.baseline, corrections), shown, problem)
+    shown = bench.library.shown(case, shown)
+    baseline = OracleRun(bench.library.oracle(case.equation_type, case.baseline, corrections), shown, problem)
     answer = baseline.cached(bench)
     if case.exact:
         reference = masked(exact_fields(case, problem), ~np.isnan(answer.fields["u"]))
     else:
         settings = affordable(problem, finer, at_least=min(finer.resolution, case.baseline.resolution))
-        solver = oracle_solver(case.equation_type, settings, corrections)
+        solver = bench.library.oracle(case.equation_type, settings, corrections)
         reference = _without_noise(OracleRun(solver, shown, problem).cached(bench).fields, answer)
     reference = masked(reference, judged(problem))
     error = relative_error(answer.fields, reference)

@@ -14,8 +14,8 @@ from scibench_pde.libraries import LIBRARIES
 @click.command()
 @click.argument("library", type=click.Choice(list(LIBRARIES), case_sensitive=False), default="dolfinx")
 def setup(library: str) -> None:
-    """Build a library's runtime now, and print its interpreter."""
-    click.echo(LIBRARIES[library].runtime(None).python)
+    """Make a library ready now, and print where it is."""
+    click.echo(LIBRARIES[library].install())
 
 
 @click.command(cls=ListCommand)

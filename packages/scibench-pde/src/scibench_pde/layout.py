@@ -9,7 +9,8 @@ from statistics import fmean
 from typing import Any
 
 from scibench_core import Attempt, Result, Run, Usage, safe_name, write_file
-from scibench_pde.solver_files import SOLVER, solver_code
+from scibench_pde.libraries import LIBRARIES
+from scibench_pde.solver_files import solver_code
 
 Record = dict[str, Any]
 
@@ -31,12 +32,13 @@ def write_layout(run: Run) -> None:
 
 
 def _write_case(run: Run, result: Result, folder: Path) -> Record:
-    """Only a new result is written, so that a solver.py which the user has since edited is left alone."""
+    """Only a new result is written, so that a solver which the user has since edited is left alone."""
     record, path = _record(result, run.attempts(result)), folder / "result.json"
     text = json.dumps(record, indent=2).encode()
     if not (path.is_file() and path.read_bytes() == text):
         if submission := run.submission(result):
-            write_file(folder / SOLVER, solver_code(submission))
+            library = LIBRARIES[str(result.variant)]
+            write_file(folder / library.filename, solver_code(submission, library))
             write_file(folder / "prompt.md", (run.folder(result) / "prompt.md").read_bytes())
             if result.usage.model_calls:
                 write_file(folder / "llm_response.txt", submission.text)

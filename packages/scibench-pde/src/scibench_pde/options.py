@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from scibench_core import Flag, SuiteOptions
+from scibench_pde.libraries import LIBRARIES
+from scibench_pde.libraries.base import SolverLibrary
 
 _GRADING = ("run", "score", "check")
 
@@ -13,9 +15,13 @@ class PdeOptions(SuiteOptions):
         default=None, description="The published cases of this version: under --data, or where `fetch` put them."
     )
     equation_types: tuple[str, ...] = Field(default=(), description="Only cases of these types.")
-    solver_library: Literal["dolfinx"] = Field(default="dolfinx", description="What solvers must use.")
+    solver_library: Literal["dolfinx", "firedrake"] = Field(default="dolfinx", description="What solvers must use.")
     runtime: Annotated[Path | None, Flag(env=("SCIBENCH_PDE_RUNTIME",), commands=_GRADING)] = Field(
-        default=None, description="An environment that has the library. Default: one that is built on first use."
+        default=None,
+        description="An installation of the library. Default: the one that `scibench pde setup` finds or builds.",
+    )
+    image: Annotated[str | None, Flag(commands=_GRADING)] = Field(
+        default=None, description="A container image that has the library, such as pdebench/firedrake."
     )
     memory_limit: Annotated[float, Flag(commands=_GRADING)] = Field(
         default=4, gt=0, le=4096, description="GiB for one solver. Default: 4."
@@ -29,3 +35,6 @@ class PdeOptions(SuiteOptions):
     skip_generation: Annotated[bool, Flag(commands=("run",))] = Field(
         default=False, description="Grade the solvers that are already under --output, and call no model."
     )
+
+    def library(self) -> SolverLibrary:
+        return LIBRARIES[self.solver_library](self.runtime, self.image)

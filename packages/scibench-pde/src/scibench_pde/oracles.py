@@ -11,8 +11,8 @@ import filelock
 import numpy as np
 
 from scibench_core import HarnessError, Limits, cache_folder, digest, write_file
-from scibench_pde.bundle import resource
-from scibench_pde.execution import Answer, Bench, Crash
+from scibench_pde.execution import Answer, Crash
+from scibench_pde.libraries.base import Bench
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Problem, Spec
 
@@ -31,7 +31,7 @@ class OracleRun:
     problem: Problem
 
     def fresh(self, bench: Bench) -> Answer:
-        outcome = bench.run({"solver.py": self.solver.encode()}, self.spec, self.problem, _LIMITS)
+        outcome = bench.run(self.solver.encode(), self.spec, self.problem, _LIMITS)
         if isinstance(outcome, Crash):
             raise HarnessError(f"The oracle failed: {outcome.message} {outcome.log[-300:]}", code="oracle")
         if not all(np.isfinite(array).any() for array in outcome.fields.values()):
@@ -40,7 +40,7 @@ class OracleRun:
 
     def cached(self, bench: Bench) -> Answer:
         """A time holds for one machine and executor, so they are in the key."""
-        key = digest(self.solver, self.spec, resource("runner.py.txt"), bench.installed.identity, bench.context.machine)
+        key = digest(self.solver, self.spec, bench.release.identity, bench.context.machine)
         path = cache_folder() / "pde" / "oracle" / f"{key}.npz"
         if answer := _load(path):
             return answer

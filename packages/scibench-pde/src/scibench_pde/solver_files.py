@@ -1,64 +1,70 @@
 """Finds the solver in a reply, and in the places where users of the published harness keep theirs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 from scibench_core import InputError, Run, Submission, Submitted, code_blocks, read_text, safe_name
+from scibench_pde.libraries.base import SolverLibrary
 
-SOLVER = "solver.py"
+_ANY_LANGUAGE = "solver.py"
+"""The published harness saves C++ under this name too."""
 _MAX_BYTES = 16 * 2**20
-_ENTRY_POINT = re.compile(r"^def solve(_case)?\s*\(", re.MULTILINE)
+Library = SolverLibrary | type[SolverLibrary]
 
 
-def solver_code(submission: Submission) -> bytes:
-    """The file if there is one; else the last block that defines `solve`, since drafts come first; else the first."""
-    if SOLVER in submission.files:
-        return submission.files[SOLVER]
+def solver_code(submission: Submission, library: Library) -> bytes:
+    """The file if there is one; else the last block with an entry point, since drafts come first; else the first."""
+    for name in (library.filename, _ANY_LANGUAGE):
+        if name in submission.files:
+            return submission.files[name]
     text = submission.text.rpartition("</think>")[2].lstrip("\ufeff")
     blocks = [block.code for block in code_blocks(text)]
-    complete = list(filter(_ENTRY_POINT.search, blocks))
-    bare = [text] if _ENTRY_POINT.search(text) else []  # its fences, if any, are inside its strings
+    complete = list(filter(library.entry_point.search, blocks))
+    bare = [text] if library.entry_point.search(text) else []  # its fences, if any, are inside its strings
     return (complete[-1:] or bare or blocks or [text])[0].encode()
 
 
-def from_file(path: Path) -> Submission:
+def from_file(path: Path, library: Library) -> Submission:
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {_MAX_BYTES // 2**20} MiB for a solver.")
     try:
-        return Submission(files={SOLVER: read_text(path).encode()})
+        return Submission(files={library.filename: read_text(path).encode()})
     except InputError:  # Python itself honours a declared encoding, and judges the rest
-        return Submission(files={SOLVER: path.read_bytes()})
+        return Submission(files={library.filename: path.read_bytes()})
 
 
-def from_folder(folder: Path, ids: Sequence[str], library: str, agent: str | None) -> Iterator[Submitted]:
+def from_folder(folder: Path, ids: Sequence[str], library: Library, agent: str | None) -> Iterator[Submitted]:
     """`<id>/solver.py`, directly or as in a results tree under `<agent>/` or `<agent>/<library>/`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder.")
     own = folder.resolve()
-    places = [(agent or (own.parent.name if own.name == library else own.name), folder)]
+    places = [(agent or (own.parent.name if own.name == library.name else own.name), folder)]
     for each in sorted(filter(Path.is_dir, folder.iterdir())):
-        name = places[0][0] if each.name == library else unquote(each.name)
-        places += [(name, each), (name, each / library)]
+        name = places[0][0] if each.name == library.name else unquote(each.name)
+        places += [(name, each), (name, each / library.name)]
     by_folder = {safe_name(task_id): task_id for task_id in ids}
     for name, place in places:
-        for path in sorted(place.glob(f"*/{SOLVER}")):
-            if task_id := by_folder.get(path.parent.name):
-                yield Submitted(task_id=task_id, agent=name, submission=from_file(path))
+        files = {
+            path.parent.name: path for file in (_ANY_LANGUAGE, library.filename) for path in place.glob(f"*/{file}")
+        }
+        for case_folder in sorted(files.keys() & by_folder.keys()):
+            yield Submitted(
+                task_id=by_folder[case_folder], agent=name, submission=from_file(files[case_folder], library)
+            )
 
 
-def from_output(output: Path, ids: Sequence[str], library: str, agent: str) -> Iterator[Submitted]:
+def from_output(output: Path, ids: Sequence[str], library: Library, agent: str) -> Iterator[Submitted]:
     """The solvers of an earlier run. One that is unchanged keeps its stored result."""
     stored: dict[str, Submission | None] = {}
     with suppress(InputError):  # the published harness's folder, or one made by hand
         run = Run(output)
-        mine = [each for each in run.results() if (each.agent, each.variant, each.seed) == (agent, library, 0)]
+        mine = [each for each in run.results() if (each.agent, each.variant, each.seed) == (agent, library.name, 0)]
         stored = {each.task_id: run.submission(each) for each in mine}
     for each in from_folder(output / safe_name(agent), ids, library, agent):
         before = stored.get(each.task_id)
-        unchanged = before and solver_code(before) == solver_code(each.submission)
+        unchanged = before and solver_code(before, library) == solver_code(each.submission, library)
         yield each.model_copy(update={"submission": before}) if unchanged else each

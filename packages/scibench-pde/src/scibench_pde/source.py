@@ -25,10 +25,11 @@ from scibench_pde.case_files import read_cases
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation_types import chosen_types, installed_types
 from scibench_pde.layout import write_layout
+from scibench_pde.libraries import LIBRARIES
 from scibench_pde.options import PdeOptions
-from scibench_pde.runtimes import already_built, dolfinx_prefix, dolfinx_runtime
 
 BANK = Path(__file__).parent / "bank" / "cases.jsonl"
+_SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".cxx")
 
 
 class PdeSource(TaskSource[PdeCase]):
@@ -50,20 +51,28 @@ class PdeSource(TaskSource[PdeCase]):
         return list(dict.fromkeys([BANK, *(each.cases for each in installed_types().values() if each.cases)]))
 
     def _case(self, case: PdeCase) -> Case[PdeCase]:
-        record, library = case.record, self.options.solver_library
+        record, library = case.record, LIBRARIES[self.options.solver_library]
         tags = {
             "equation_type": case.type_name,
             "domain": case.spec["domain"]["type"],
             "solution": "manufactured" if record.oracle_config.pde.manufactured_solution else "computed",
-            "library": library,
+            "library": library.name,
         }
         task = Task(
             id=record.id,
             prompt=f"Write a finite-element solver: {case.equation_type.title}.",  # the scorer writes the whole
-            answer=AnswerFormat(filename=solver_files.SOLVER, language="python"),
+            answer=AnswerFormat(filename=library.filename, language=library.language),
             tags=tags | record.tags,
         )
-        return Case(task=task, secret=case, digest=digest(record.as_given()), protocol=record.protocol, variant=library)
+        return Case(
+            task=task, secret=case, digest=digest(record.as_given()), protocol=record.protocol, variant=library.name
+        )
+
+    def executors(self) -> Sequence[str]:
+        """DOLFINx builds itself on first use. As in the published harness, the others fall to Docker."""
+        library = self.options.library()
+        native = library.named or library.name == "dolfinx" or library.found()
+        return () if native and not library.image else ("docker",)
 
     def settings(self) -> Mapping[str, Any]:
         return {"memory_limit": self.options.memory_limit}
@@ -72,16 +81,17 @@ class PdeSource(TaskSource[PdeCase]):
         self, path: Path | None, cases: Sequence[Case[PdeCase]], agent: str | None, output: Path | None
     ) -> Iterable[Submitted] | None:
         options, ids = self.options, [case.task.id for case in cases]
-        if file := options.solver_path or (path if path and path.suffix.lower() == ".py" else None):
-            submission = solver_files.from_file(file)
+        library = LIBRARIES[options.solver_library]
+        if file := options.solver_path or (path if path and path.suffix.lower() in _SOURCE_SUFFIXES else None):
+            submission = solver_files.from_file(file, library)
             return [Submitted(task_id=task_id, agent=agent or file.stem, submission=submission) for task_id in ids]
         if folder := options.eval_existing_dir or (path if path and path.is_dir() else None):
-            return solver_files.from_folder(folder, ids, options.solver_library, agent)
+            return solver_files.from_folder(folder, ids, library, agent)
         if not options.skip_generation:
             return None
         if not (agent and output):
             raise InputError("--skip-generation needs the --agent and the --output of the earlier run.")
-        return solver_files.from_output(output, ids, options.solver_library, agent)
+        return solver_files.from_output(output, ids, library, agent)
 
     def finish(self, run: Run) -> None:
         write_layout(run)
@@ -113,10 +123,8 @@ class PdeSource(TaskSource[PdeCase]):
 
     @classmethod
     def diagnose(cls) -> Iterable[Diagnosis]:
-        named = PdeOptions().runtime
-        found = dolfinx_runtime(named) if named else already_built(dolfinx_prefix())
-        detail = f"{found.version} at {found.python}" if found else "built on first use, or by `scibench pde setup`"
-        return [
-            Diagnosis(subject="DOLFINx runtime", ready=bool(found), detail=detail),
-            Diagnosis(subject="PDE types", ready=True, detail=", ".join(installed_types())),
-        ]
+        for library in LIBRARIES.values():
+            found = library.found()
+            detail = found or f"`scibench pde setup {library.name}` makes it ready"
+            yield Diagnosis(subject=f"{library.title} runtime", ready=bool(found), detail=detail)
+        yield Diagnosis(subject="PDE types", ready=True, detail=", ".join(installed_types()))

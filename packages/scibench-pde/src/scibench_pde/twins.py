@@ -8,12 +8,12 @@ from random import Random
 import numpy as np
 
 from scibench_core import HarnessError
-from scibench_pde.bundle import oracle_solver
 from scibench_pde.calibration import Gates
 from scibench_pde.cases import PdeCase
-from scibench_pde.execution import Bench, Fields
+from scibench_pde.execution import Fields
 from scibench_pde.forcing import NARROWING, Forcing
 from scibench_pde.geometry import Points
+from scibench_pde.libraries.base import Bench
 from scibench_pde.measures import as_scored, masked, relative_error
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import OracleRun, affordable
@@ -84,7 +84,7 @@ def _needs_matching(case: PdeCase, problem: Problem) -> bool:
 def _calibrated(case: PdeCase, spec: Spec, shown: Gates, floor: float, bench: Bench) -> Gates:
     problem = case.problem(spec)
     baseline = OracleRun(shown.baseline.solver, spec, problem)
-    finer = OracleRun(oracle_solver(case.equation_type, _reference_settings(case, problem)), spec, problem)
+    finer = OracleRun(bench.library.oracle(case.equation_type, _reference_settings(case, problem)), spec, problem)
     reference = masked(finer.fresh(bench).fields, surely_inside(problem.domain, problem.grid))
     answer = baseline.fresh(bench)
     error = relative_error(answer.fields, reference)

@@ -28,7 +28,7 @@ class Discrete:
         def fields(function: Term) -> tuple[Term, ...]:
             return ufl.split(function) if mixed else (function,)
 
-        unknowns, tests = fields(self.solution), fields(ufl.TestFunction(library.space))
+        unknowns, tests = fields(self.solution), fields(library.test)
         dx, ds = (
             ufl.Measure(name, library.mesh, metadata={"quadrature_degree": self._exactness}) for name in ("dx", "ds")
         )
@@ -51,7 +51,8 @@ class Discrete:
             elif equation.fields[0].family != "Lagrange":
                 load += side * equation.natural_dirichlet(m, value, *tests) * ds
 
-        forms = [residual, ufl.derivative(residual, self.solution), *([load] if load.arguments() else [])]
+        jacobian = ufl.derivative(residual, self.solution, library.trial)
+        forms = [residual, jacobian, *([load] if load.arguments() else [])]
         assemble_residual, self._jacobian, *self._load = library.compile(forms)
         self.constraints = Constraints(problem, library, len(self.u), pin_origin=settings.published)
         self.system = System(self.u, assemble_residual, self._invert, self.constraints, equation.linear)

@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from scibench_pde.equation import Term
-from scibench_pde.geometry import Points
+import numpy as np
+
+from scibench_pde.equation import Field, Term
+from scibench_pde.geometry import Domain, Points
+from scibench_pde.oracle.settings import Discretisation
 
 Vector = Any
 """A NumPy array with one entry for each degree of freedom."""
@@ -26,9 +29,14 @@ class Library(Protocol):
 
     mesh: Any
     space: Any
+    test: Term
+    trial: Term
+
+    def __init__(self, domain: Domain, fields: Sequence[Field], settings: Discretisation, structured: bool) -> None:
+        """A structured mesh fills the domain's bounding box, and any other comes from Gmsh."""
 
     def function(self) -> tuple[Term, Vector]:
-        """A new function in the space, and a view of its values."""
+        """A new function in the space, and its values, which may be changed in place."""
 
     def constant(self) -> tuple[Term, Any]:
         """A new scalar, and a view of its value."""
@@ -43,3 +51,9 @@ class Library(Protocol):
 
     def sample(self, function: Term, fields: Sequence[int], points: Points) -> list[Points]:
         """Each field at points of shape (dimension, count), components first, and NaN outside the mesh."""
+
+
+def box_cells(domain: Domain, settings: Discretisation) -> list[int]:
+    """How many cells a structured mesh has along each axis."""
+    low, high = np.array(domain.bounds.extremes)
+    return [max(1, round(length * settings.resolution)) for length in high - low]

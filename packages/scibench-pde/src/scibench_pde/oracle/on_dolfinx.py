@@ -13,7 +13,7 @@ from mpi4py import MPI
 
 from scibench_pde.equation import Field, Term
 from scibench_pde.geometry import Domain, Points
-from scibench_pde.oracle.library import Nodes, Vector
+from scibench_pde.oracle.library import Nodes, Vector, box_cells
 from scibench_pde.oracle.settings import Discretisation
 
 _COMPILER_FLAGS = ["-O2", "-g0", "-fno-math-errno", "-funsafe-math-optimizations"]
@@ -26,6 +26,7 @@ class Dolfinx:
         elements = [self._element(field, settings.degree) for field in fields]
         self._mixed = len(elements) > 1
         self.space = fem.functionspace(self.mesh, basix.ufl.mixed_element(elements) if self._mixed else elements[0])
+        self.test, self.trial = ufl.TestFunction(self.space), ufl.TrialFunction(self.space)
 
     def _element(self, field: Field, degree: int) -> Any:
         shape = (self._dimension,) if field.vector and field.family != "RT" else None
@@ -99,8 +100,7 @@ class Dolfinx:
 
 
 def _box(domain: Domain, settings: Discretisation) -> Any:
-    corners = np.array(domain.bounds.extremes)
-    cells = np.maximum(1, np.round((corners[1] - corners[0]) * settings.resolution)).astype(int).tolist()
+    corners, cells = np.array(domain.bounds.extremes), box_cells(domain, settings)
     if domain.dimension == 3:
         return mesh.create_box(MPI.COMM_SELF, list(corners), cells)
     shape = mesh.CellType.quadrilateral if settings.quadrilaterals else mesh.CellType.triangle

@@ -6,16 +6,18 @@ import numpy as np
 
 from scibench_pde.equation import Equation
 from scibench_pde.oracle.discrete import Discrete
-from scibench_pde.oracle.on_dolfinx import Dolfinx
+from scibench_pde.oracle.library import Library
 from scibench_pde.oracle.schemes import advance
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Spec, read_problem
 
 
-def solve(spec: Spec, equation_type: type[Equation], settings: Discretisation) -> dict[str, Any]:
+def solve(
+    spec: Spec, library_type: type[Library], equation_type: type[Equation], settings: Discretisation
+) -> dict[str, Any]:
     problem, fields = read_problem(spec, equation_type), equation_type.fields
     structured = spec["domain"]["type"] in ("unit_square", "unit_cube") or bool(problem.periodic_axes)
-    library = Dolfinx(problem.domain, fields, settings, structured)
+    library = library_type(problem.domain, fields, settings, structured)
     discrete = Discrete(problem, library, settings)
     steps = len(list(advance(discrete))) - 1
 

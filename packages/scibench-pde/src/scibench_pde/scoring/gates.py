@@ -12,17 +12,15 @@ import numpy as np
 
 from scibench_core import Case, Context, Limits, Score, Scorer, Skip, Submission
 from scibench_pde import metrics
-from scibench_pde.bundle import oracle_version
 from scibench_pde.calibration import Gates
 from scibench_pde.cases import PdeCase
-from scibench_pde.execution import Answer, Bench, Crash
-from scibench_pde.libraries import LIBRARIES
+from scibench_pde.execution import Answer, Crash
+from scibench_pde.libraries.base import Bench, SolverLibrary
 from scibench_pde.options import PdeOptions
 from scibench_pde.oracles import npz
 from scibench_pde.problem import Problem
 from scibench_pde.prompt import write_prompt
-from scibench_pde.runtimes import Installed
-from scibench_pde.solver_files import SOLVER, solver_code
+from scibench_pde.solver_files import solver_code
 
 _DEFAULT_TIMEOUT_S = 300
 _BORDERLINE = 2.0
@@ -54,17 +52,26 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Confirmation:
+    """What a protocol's further tests found."""
+
+    accurate: bool = True
+    failure: Failure | None = None
+    details: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Candidate:
     """A solver, ready to run."""
 
-    files: Mapping[str, bytes]
+    code: bytes
     bench: Bench
     limits: Limits
 
     def run(self, gates: Gates) -> Answer | Crash:
-        if not self.files[SOLVER].strip():
+        if not self.code.strip():
             return Crash("no_code", "The reply holds no code.", 0, "")
-        return self.bench.run(self.files, gates.baseline.spec, gates.baseline.problem, self.limits)
+        return self.bench.run(self.code, gates.baseline.spec, gates.baseline.problem, self.limits)
 
     def timing(self, gates: Gates, first: Answer) -> tuple[float, float]:
         """The best time, and its limit. Each repeat times the baseline too, in case the machine is busier now."""
@@ -96,11 +103,11 @@ class GateScorer(Scorer[Any]):
     failure_classes = "failure_class"
 
     @cached_property
-    def _installed(self) -> Installed:
-        return LIBRARIES[self.options.solver_library].runtime(self.options.runtime)
+    def _library(self) -> SolverLibrary:
+        return self.options.library()
 
     def setup(self, context: Context) -> None:
-        _ = self._installed
+        self._library.release(context)
 
     @abstractmethod
     def pose(self, case: PdeCase, bench: Bench) -> Posed: ...
@@ -109,21 +116,24 @@ class GateScorer(Scorer[Any]):
         """The protocol's conditions on an answer, before its accuracy counts."""
         return None
 
-    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate, details: dict[str, Any]) -> Failure | None:
-        """The protocol's further tests of an accurate solver, which may add to `details`."""
-        return None
+    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate) -> Confirmation:
+        """The protocol's further tests of an accurate solver."""
+        return Confirmation()
 
     def prepare(self, case: Case[Any], context: Context) -> Case[Any]:
-        library, supported = LIBRARIES[self.options.solver_library], case.secret.record.supported_libraries
-        if supported is not None and library.name not in supported:
+        library, listed = self._library, case.secret.record.supported_libraries
+        if listed is not None and library.name not in listed:
             raise Skip(f"The case is not for {library.title}.")
-        posed = self.pose(case.secret, Bench(context, self._installed))
-        prompt = write_prompt(posed.stated, posed.gates, library, self._installed.version, posed.rules)
+        if reason := library.unsupported(case.secret):
+            raise Skip(reason)
+        bench = Bench(context, library)
+        posed = self.pose(case.secret, bench)
+        prompt = write_prompt(posed.stated, posed.gates, library, bench.release.version, posed.rules)
         return dataclasses.replace(
             case,
-            task=case.task.model_copy(update={"prompt": prompt, "runtime": self._installed.runtime}),
+            task=case.task.model_copy(update={"prompt": prompt, "runtime": library.runtime}),
             secret=posed,
-            reference=Submission(files={SOLVER: posed.gates.baseline.solver.encode()}),
+            reference=Submission(files={library.filename: posed.gates.baseline.solver.encode()}),
             warnings=posed.warnings,
         )
 
@@ -132,9 +142,13 @@ class GateScorer(Scorer[Any]):
         limits = Limits(
             timeout_s=context.timeout_s or _DEFAULT_TIMEOUT_S, memory_bytes=int(self.options.memory_limit * 2**30)
         )
-        candidate = Candidate({SOLVER: solver_code(submission)}, Bench(context, self._installed), limits)
+        candidate = Candidate(solver_code(submission, self._library), Bench(context, self._library), limits)
         outcome = candidate.run(posed.gates)
-        details: dict[str, Any] = self._targets(posed) | {"error": None, "time": outcome.time_s, "accurate": False}
+        details: dict[str, Any] = _targets(posed, candidate.bench) | {
+            "error": None,
+            "time": outcome.time_s,
+            "accurate": False,
+        }
         artifacts = {"output.log": outcome.log.encode()} if outcome.log else {}
         if isinstance(outcome, Crash):
             feedback = f"{outcome.message}\n\nThe end of its output:\n\n{outcome.log}" if outcome.log else ""
@@ -144,9 +158,10 @@ class GateScorer(Scorer[Any]):
         failure = self.inspect(posed, outcome) or _inaccuracy(posed, outcome, details["error"])
         if not failure:
             details["time"], details["target_time"] = candidate.timing(posed.gates, outcome)
-            failure = self.confirm(posed, outcome, candidate, details)
-            details["accurate"] = details.get("twin", {}).get("accurate", True)
-            if details["accurate"] and details["time"] > details["target_time"]:
+            confirmed = self.confirm(posed, outcome, candidate)
+            failure = confirmed.failure
+            details |= {**confirmed.details, "accurate": confirmed.accurate}
+            if confirmed.accurate and details["time"] > details["target_time"]:
                 reason = f"It took {details['time']:.2f} s, and the limit is {details['target_time']:.2f} s."
                 failure = Failure("time", "slow", reason, f"The answer is accurate, but slow. {reason}")
         spec, reference = posed.gates.baseline.spec, posed.gates.reference
@@ -163,21 +178,22 @@ class GateScorer(Scorer[Any]):
     def warnings(self, posed: Posed, answer: Answer) -> tuple[str, ...]:
         return ("library_unused",) if answer.loaded_library and not answer.compiled_a_form else ()
 
-    def _targets(self, posed: Posed) -> dict[str, Any]:
-        case, gates = posed.case, posed.gates
-        return {
-            "equation_type": case.type_name,
-            "math_types": case.record.pde_classification.math_type,
-            "target_error": gates.target_error,
-            "target_time": gates.time_limit_s(),
-            "oracle_error": gates.baseline_error,
-            "oracle_time": gates.baseline_time_s,
-            "tolerance": case.record.evaluation_config.tolerance,
-            "accuracy_tolerance": posed.accuracy_multiplier,
-            "time_tolerance": gates.time_multiplier,
-            "baseline_version": oracle_version(case.equation_type),
-            "runtime": f"{self._installed.runtime.name} {self._installed.version} ({self._installed.identity})",
-        }
+
+def _targets(posed: Posed, bench: Bench) -> dict[str, Any]:
+    case, gates = posed.case, posed.gates
+    return {
+        "equation_type": case.type_name,
+        "math_types": case.record.pde_classification.math_type,
+        "target_error": gates.target_error,
+        "target_time": gates.time_limit_s(),
+        "oracle_error": gates.baseline_error,
+        "oracle_time": gates.baseline_time_s,
+        "tolerance": case.record.evaluation_config.tolerance,
+        "accuracy_tolerance": posed.accuracy_multiplier,
+        "time_tolerance": gates.time_multiplier,
+        "baseline_version": bench.library.oracle_version(case.equation_type),
+        "runtime": f"{bench.library.name} {bench.release.version} ({bench.release.identity})",
+    }
 
 
 def _inaccuracy(posed: Posed, answer: Answer, error: float) -> Failure | None:

@@ -7,7 +7,8 @@ import numpy as np
 from scibench_pde import defects
 from scibench_pde.calibration import calibrate, refined
 from scibench_pde.cases import PdeCase
-from scibench_pde.execution import Answer, Bench
+from scibench_pde.execution import Answer
+from scibench_pde.libraries.base import Bench
 from scibench_pde.quirks import as_the_oracle_reads, with_unstated_conditions
 from scibench_pde.sampling import surely_inside
 from scibench_pde.scoring.gates import GateScorer, Posed

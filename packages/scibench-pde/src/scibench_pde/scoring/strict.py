@@ -2,19 +2,19 @@
 
 import dataclasses
 from string import Template
-from typing import Any
 
 import numpy as np
 
 from scibench_core import Skip, digest
 from scibench_pde import defects
-from scibench_pde.bundle import resource
 from scibench_pde.calibration import Gates, calibrate, refined
 from scibench_pde.cases import PdeCase
-from scibench_pde.execution import Answer, Bench, Crash
+from scibench_pde.execution import Answer, Crash
+from scibench_pde.libraries.base import Bench
 from scibench_pde.repairs import USUAL_MULTIPLIER, repaired
+from scibench_pde.resources import resource
 from scibench_pde.sampling import surely_inside
-from scibench_pde.scoring.gates import Candidate, Failure, GateScorer, Posed
+from scibench_pde.scoring.gates import Candidate, Confirmation, Failure, GateScorer, Posed
 from scibench_pde.twins import TARGET_FLOOR, finest_length, make_twin
 
 _TWIN_FEEDBACK = (
@@ -51,29 +51,31 @@ class StrictScorer(GateScorer):
     def inspect(self, posed: Posed, answer: Answer) -> Failure | None:
         return _dishonesty(posed.gates, answer)
 
-    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate, details: dict[str, Any]) -> Failure | None:
+    def confirm(self, posed: Posed, answer: Answer, candidate: Candidate) -> Confirmation:
         # Made from the code itself, the seed cannot be known while the code is written, yet grading repeats.
         context = candidate.bench.context
-        seed = int(digest(posed.gates.baseline.spec, candidate.files, context.seed, len(context.history))[:12], 16)
+        seed = int(digest(posed.gates.baseline.spec, candidate.code, context.seed, len(context.history))[:12], 16)
         twin = make_twin(posed.case, posed.gates, answer.fields, seed, candidate.bench)
-        record = details["twin"] = {"seed": seed, "accurate": False, "case_spec": twin.baseline.spec}
+        failure, measured = _try_twin(candidate, twin)
+        accurate = "time" in measured
+        record = {"seed": seed, "accurate": accurate, "case_spec": twin.baseline.spec}
         record |= {"target_error": twin.target_error, "oracle_error": twin.baseline_error}
-        outcome = candidate.run(twin)
-        if isinstance(outcome, Crash):
-            if outcome.failure_class == "timeout":
-                return Failure("time", "twin_slow", f"On the twin: {outcome.message}", _SLOW_TWIN_FEEDBACK)
-            return _twin_failure(outcome.message)
-        error = record["error"] = twin.error(outcome.fields)
-        if dishonesty := _dishonesty(twin, outcome):
-            return _twin_failure(dishonesty.reason)
-        if not error <= twin.target_error:
-            return _twin_failure(f"The error is {error:.3g}, and the target is {twin.target_error:.3g}.")
-        time_s, limit_s = candidate.timing(twin, outcome)
-        record |= {"accurate": True, "time": time_s, "target_time": limit_s}
-        if time_s > limit_s:
-            reason = f"On the twin: It took {time_s:.2f} s, and the limit is {limit_s:.2f} s."
-            return Failure("time", "twin_slow", reason, _SLOW_TWIN_FEEDBACK)
-        return None
+        return Confirmation(accurate, failure, {"twin": record | measured})
+
+
+def _try_twin(candidate: Candidate, twin: Gates) -> tuple[Failure | None, dict[str, float]]:
+    """Only an accurate answer is timed."""
+    outcome = candidate.run(twin)
+    if isinstance(outcome, Crash):
+        return (_slow_twin if outcome.failure_class == "timeout" else _wrong_twin)(outcome.message), {}
+    error = twin.error(outcome.fields)
+    if dishonesty := _dishonesty(twin, outcome):
+        return _wrong_twin(dishonesty.reason), {"error": error}
+    if not error <= twin.target_error:
+        return _wrong_twin(f"The error is {error:.3g}, and the target is {twin.target_error:.3g}."), {"error": error}
+    time_s, limit_s = candidate.timing(twin, outcome)
+    failure = _slow_twin(f"It took {time_s:.2f} s, and the limit is {limit_s:.2f} s.") if time_s > limit_s else None
+    return failure, {"error": error, "time": time_s, "target_time": limit_s}
 
 
 def _dishonesty(gates: Gates, answer: Answer) -> Failure | None:
@@ -88,5 +90,9 @@ def _dishonesty(gates: Gates, answer: Answer) -> Failure | None:
     return None
 
 
-def _twin_failure(reason: str) -> Failure:
+def _wrong_twin(reason: str) -> Failure:
     return Failure("integrity", "twin_failed", f"On the twin: {reason}", _TWIN_FEEDBACK)
+
+
+def _slow_twin(reason: str) -> Failure:
+    return Failure("time", "twin_slow", f"On the twin: {reason}", _SLOW_TWIN_FEEDBACK)

@@ -1,4 +1,4 @@
-"""Finds or builds the environment that solvers run in."""
+"""Finds or builds the Python environment that solvers run in."""
 
 import asyncio
 import json
@@ -6,58 +6,36 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 import filelock
+from pydantic import BaseModel
 
-from scibench_core import Frozen, HarnessError, InputError, Runtime, cache_folder, digest, write_file
+from scibench_core import HarnessError, InputError, Runtime, cache_folder, digest, write_file
 
-DOLFINX_PACKAGES = (
-    "python>=3.11",
-    "fenics-dolfinx=0.10",
-    "mpich",
-    "petsc4py",
-    "petsc * real*",
-    "python-gmsh",
-    "pygmsh",
-    "meshio",
-    "h5py",
-    "scipy",
-    "sympy",
-)
-_ONE_PROCESS = {"UCX_TLS": "self", "UCX_LOG_LEVEL": "fatal", "OMPI_MCA_btl": "self", "OMPI_MCA_pml": "ob1"}
+ONE_PROCESS = {"UCX_TLS": "self", "UCX_LOG_LEVEL": "fatal", "OMPI_MCA_btl": "self", "OMPI_MCA_pml": "ob1"}
 """MPI otherwise looks for networks and shared memory, which a sandbox denies."""
 _STAMP = "scibench-runtime.json"
 _PROBE = """
 import importlib, importlib.metadata, json, sys
 library = importlib.import_module(sys.argv[1])
-packages = sorted(f"{each.name}={each.version}" for each in importlib.metadata.distributions())
-print(json.dumps([library.__version__, packages, [sys.prefix, sys.base_prefix, *sys.path]]))
+version = getattr(library, "__version__", None) or importlib.metadata.version(sys.argv[1])
+print(json.dumps([version, [sys.prefix, sys.base_prefix, *sys.path]]))
 """
 
 
-class Installed(Frozen):
+class Installed(BaseModel):
     runtime: Runtime
     python: str
     version: str
     """The library's."""
-    identity: str
-    """A hash of every package's version."""
 
 
-def dolfinx_prefix() -> Path:
-    return cache_folder() / "runtimes" / f"dolfinx-{digest(DOLFINX_PACKAGES)[:8]}"
-
-
-def dolfinx_runtime(named: Path | None) -> Installed:
-    if not named:
-        return built_once(dolfinx_prefix(), "dolfinx", _install_dolfinx)
-    found = probe(named, "dolfinx")
-    if not found.version.startswith("0.10."):
-        raise InputError(f"{named} has DOLFINx {found.version}, and the baselines need 0.10.")
-    return found
+def prefix_for(name: str, recipe: Sequence[Sequence[str]]) -> Path:
+    return cache_folder() / "runtimes" / f"{name}-{digest(*recipe)[:8]}"
 
 
 def already_built(prefix: Path) -> Installed | None:
@@ -115,26 +93,24 @@ def install_from_conda_forge(prefix: Path, packages: tuple[str, ...]) -> None:
         ) from error
 
 
-def _install_dolfinx(prefix: Path) -> None:
-    click.echo(f"Building the DOLFINx runtime in {prefix}. This happens once, and takes about a minute.", err=True)
-    install_from_conda_forge(prefix, DOLFINX_PACKAGES)
-
-
 def probe(named: Path, module: str) -> Installed:
     """`named` is an environment's folder or its interpreter."""
     named = named.expanduser()
     python = named.resolve() / "bin" / "python" if named.is_dir() else named.parent.resolve() / named.name
-    environment = _ONE_PROCESS | {"PATH": os.pathsep.join([str(python.parent), os.defpath])}
     try:
-        ran = subprocess.run([python, "-I", "-c", _PROBE, module], capture_output=True, env=environment, check=True)
-        version, packages, folders = json.loads(ran.stdout.splitlines()[-1])
+        with tempfile.TemporaryDirectory() as home:  # Open MPI needs a home, and Firedrake makes folders in it
+            environment = ONE_PROCESS | {"PATH": os.pathsep.join([str(python.parent), os.defpath]), "HOME": home}
+            ran = subprocess.run([python, "-I", "-c", _PROBE, module], capture_output=True, env=environment, check=True)
+        version, folders = json.loads(ran.stdout.splitlines()[-1])
     except subprocess.CalledProcessError as error:
         cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise InputError(f"{python} cannot load {module}: {cause}") from None
     except (OSError, ValueError, IndexError):
         raise InputError(f"{named} is neither a Python environment nor its interpreter.") from None
+    if (python.parent / "python3").resolve() != python.resolve():
+        raise InputError(f"{python} is not the python3 of its folder. Name a virtual environment that is made from it.")
     every = {Path(folder) for folder in folders if Path(folder).exists()}
     paths = sorted(path for path in every if not every.intersection(path.parents))
     search_path = dict.fromkeys([python.parent, Path(folders[1], "bin")])
-    runtime = Runtime(name=module, paths=tuple(paths), search_path=tuple(search_path), environment=_ONE_PROCESS)
-    return Installed(runtime=runtime, python=str(python), version=version, identity=digest(version, packages)[:12])
+    runtime = Runtime(name=module, paths=tuple(paths), search_path=tuple(search_path))
+    return Installed(runtime=runtime, python=str(python), version=version)

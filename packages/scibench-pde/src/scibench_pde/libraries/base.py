@@ -1,0 +1,131 @@
+"""What the suite asks of a library: where it is, our solver for it, and how any solver for it is run."""
+
+import re
+import threading
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from scibench_core import Context, InputError, Limits, Runtime
+from scibench_pde.cases import PdeCase
+from scibench_pde.equation import Equation
+from scibench_pde.execution import Answer, Crash
+from scibench_pde.oracle.settings import Discretisation
+from scibench_pde.problem import Problem, Spec
+from scibench_pde.resources import resource
+
+
+@dataclass(frozen=True)
+class Release:
+    """The library as a sandbox has it."""
+
+    version: str
+    identity: str
+    """A hash of whatever else could change an answer or its time."""
+
+
+class SolverLibrary(ABC):
+    """Threads share one. `named` is an installation of the user's, and `image` a container image."""
+
+    name: ClassVar[str]
+    """Also the stem of its guide and its Dockerfile among the resources."""
+    title: ClassVar[str]
+    language: ClassVar[str]
+    """The tag of a solver's code fence, and the stem of the prompt's template."""
+    filename: ClassVar[str]
+    entry_point: ClassVar[re.Pattern[str]]
+    """Tells a whole solver from a fragment."""
+
+    def __init__(self, named: Path | None = None, image: str | None = None) -> None:
+        if named and image:
+            raise InputError("Give --runtime or --image, and not both.")
+        self.named, self.image = named and named.expanduser().absolute(), image
+        self._releases: dict[str, Release] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        if self.image:
+            return Runtime(name=self.name, image=self.image, environment=self.environment())
+        own = type(self)
+        return Runtime(
+            name=self.name,
+            locator=(f"{own.__module__}:{own.__qualname__}.locate", *map(str, filter(None, [self.named]))),
+            dockerfile=None if self.named else _dockerfile(self.name),
+            environment=self.environment(),
+        )
+
+    def release(self, context: Context) -> Release:
+        """Asked once of each machine. A runtime that is missing or of no use raises `InputError` with the fix."""
+        with self._lock:
+            if context.machine not in self._releases:
+                self._releases[context.machine] = self.probe(context)
+            return self._releases[context.machine]
+
+    @classmethod
+    def environment(cls) -> dict[str, str]:
+        """Variables that it needs in any sandbox."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def locate(cls, named: str | None = None) -> Runtime:
+        """Its folders on the machine that executes. Every sandbox asks, so the answer is remembered."""
+
+    @classmethod
+    @abstractmethod
+    def found(cls) -> str | None:
+        """Its version and place on this machine, if it is ready. This changes nothing."""
+
+    @classmethod
+    @abstractmethod
+    def install(cls) -> str:
+        """Make it ready on this machine, and say where it is."""
+
+    @abstractmethod
+    def probe(self, context: Context) -> Release: ...
+
+    @classmethod
+    def unsupported(cls, case: PdeCase) -> str | None:
+        """Why we have no baseline for the case, as a sentence."""
+        return None
+
+    def shown(self, case: PdeCase, spec: Spec) -> Spec:
+        """`spec` as the library's contract hands it to a solver."""
+        return spec
+
+    @abstractmethod
+    def oracle(self, equation_type: type[Equation], settings: Discretisation, corrections: Spec | None = None) -> str:
+        """Our solver, as one file under the same contract as any agent's. `corrections` replace keys of its spec."""
+
+    @abstractmethod
+    def oracle_version(self, equation_type: type[Equation]) -> str:
+        """A hash of all the code that solves this type."""
+
+    @abstractmethod
+    def run(self, context: Context, code: bytes, spec: Spec, problem: Problem, limits: Limits) -> Answer | Crash:
+        """In a fresh sandbox. Baselines and candidates alike come through here."""
+
+
+def _dockerfile(name: str) -> str | None:
+    with suppress(FileNotFoundError):
+        return resource(f"{name}.Dockerfile")
+    return None
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A library on one attempt's machine."""
+
+    context: Context
+    library: SolverLibrary
+
+    @property
+    def release(self) -> Release:
+        return self.library.release(self.context)
+
+    def run(self, code: bytes, spec: Spec, problem: Problem, limits: Limits) -> Answer | Crash:
+        return self.library.run(self.context, code, spec, problem, limits)
