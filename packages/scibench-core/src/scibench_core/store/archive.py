@@ -94,7 +94,7 @@ class Archive:
         for member in members:
             if member.filename != CHECKSUMS:
                 with self._zip.open(member) as file:
-                    actual = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                    actual = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
                 if (listed := expected.pop(_escaped(member.filename), None)) != actual:
                     raise ValueError(f"{member.filename!r} {'fails its' if listed else 'has no'} checksum")
         if expected:
