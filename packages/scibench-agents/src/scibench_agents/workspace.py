@@ -12,6 +12,7 @@ from scibench_core import (
     Execution,
     HarnessError,
     Limits,
+    MachineLostError,
     Runtime,
     Sandbox,
     SandboxFileError,
@@ -65,7 +66,7 @@ class Workspace:
                 sandbox.write(name, text.encode(errors="replace"))
             ran = sandbox.run(command, Limits(timeout_s=limit_s))
         except (HarnessError, OSError) as error:
-            if not self._is_own_doing(files):
+            if isinstance(error, MachineLostError) or not self._is_own_doing(files):
                 raise
             return _not_run(f"An earlier command damaged the workspace: {error}")
         self.time_left_s -= limit_s if ran.exceeded == "time" else ran.wall_s
@@ -132,11 +133,14 @@ def output(ran: Execution) -> str:
 
 
 def _works(sandbox: Sandbox, files: Mapping[str, str]) -> bool:
-    with suppress(HarnessError, OSError):
+    try:
         for name in files:
             sandbox.write(name, b"")
         return sandbox.run(["true"], Limits()).ok
-    return False
+    except MachineLostError:
+        raise
+    except (HarnessError, OSError):
+        return False
 
 
 def _not_run(reason: str) -> Execution:

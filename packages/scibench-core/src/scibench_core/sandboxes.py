@@ -134,7 +134,7 @@ class Executor(Configurable, ABC):
     def pinned(self) -> AbstractContextManager["Executor"]:
         """An executor of many machines lends one for each attempt, so that the attempt's timings compare.
 
-        If that machine goes away, its sandboxes raise `MachineLostError`.
+        One machine is always the same object. If it goes away, its sandboxes raise `MachineLostError`.
         """
         return nullcontext(self)
 

@@ -30,6 +30,8 @@ SHARED = {
     "protocol": _flag("--protocol", "NAME", "`published` or `strict`. Default: what the tasks say."),
     "output": _flag("--output -o", "DIR", "The run directory. The same command resumes it.", type=_PATH),
     "executor": _flag("--executor", "NAME", "Where code runs. Default: local."),
+    "executor_options": _flag("--executor-option", "KEY=VALUE...", "The executor's settings.", multiple=True),
+    "scheduler": _flag("--scheduler", "ADDRESS", "A cluster's address: the executor's setting `scheduler`."),
     "seeds": _flag("--seeds", "N", "Independent trials of each task. Default: 1.", type=_COUNT),
     "max_attempts": _flag("--max-attempts", "N", "Attempts in a trial, with feedback. Default: 1.", type=_COUNT),
     "concurrency": _flag(

@@ -25,7 +25,8 @@ from scibench_core.registry import build, registry
 Action = Callable[[str, dict[str, Any]], int]
 
 _SELECTING = ("cases", "limit")
-_GRADING = (*_SELECTING, "protocol", "output", "executor", "seeds", "concurrency", "timeout")
+_EXECUTING = ("executor", "executor_options", "scheduler")
+_GRADING = (*_SELECTING, "protocol", "output", *_EXECUTING, "seeds", "concurrency", "timeout")
 
 
 class SuiteGroup(click.Group):
@@ -49,7 +50,7 @@ class SuiteGroup(click.Group):
 
         def callback(**values: Any) -> None:
             given = {name: value for name, value in values.items() if value not in (None, ())}
-            ctx.exit(self._action(cmd_name, given))
+            ctx.exit(self._action(cmd_name, _with_executor_options(given)))
 
         params: list[click.Parameter] = [*shared_flags(self._shared, source.aliases), *flags, *self._own]
         return ListCommand(cmd_name, help=self.help, params=params, callback=callback)
@@ -75,7 +76,7 @@ def run(suite: str, options: dict[str, Any]) -> int:
     for name in MODEL.keys() & options.keys():
         group = "provider_options" if source_of(name) == ParameterSource.ENVIRONMENT else "model_options"
         options.setdefault(group, {})[name] = options.pop(name)
-    options["agent_options"] = dict(map(_key_and_value, options.get("agent_options", ())))
+    options["agent_options"] = _settings("--agent-option", options.get("agent_options", ()))
     if options.pop("dry_run"):
         dry_run.show(rehearse(request("run", suite, options)))
         return 0
@@ -113,10 +114,21 @@ def _grade(command: str, suite: str, options: dict[str, Any]) -> int:
     return int(errors > 0)
 
 
-def _key_and_value(text: str) -> tuple[str, Any]:
+def _with_executor_options(options: dict[str, Any]) -> dict[str, Any]:
+    settings = _settings("--executor-option", options.pop("executor_options", ()))
+    if "scheduler" in options:
+        settings["scheduler"] = options.pop("scheduler")
+    return options | ({"executor_options": settings} if settings else {})
+
+
+def _settings(flag: str, texts: Sequence[str]) -> dict[str, Any]:
+    return dict(_key_and_value(flag, text) for text in texts)
+
+
+def _key_and_value(flag: str, text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
-        raise InputError(f"--agent-option takes KEY=VALUE, not {text!r}.")
+        raise InputError(f"{flag} takes KEY=VALUE, not {text!r}.")
     with suppress(ValueError):
         if value.startswith(("[", "{")):
             return key.replace("-", "_"), json.loads(value)

@@ -1,23 +1,49 @@
 """The command's executor, as attempts share it: a machine for each, and a core for each execution."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from scibench_core.errors import HarnessError, InputError
-from scibench_core.registry import build, registry
+from scibench_core.registry import build
 from scibench_core.sandboxes import MIB, Execution, Executor, Limits, Runtime, Sandbox
+
+_DEFAULT = "local"
+
+
+@dataclass(frozen=True)
+class ExecutorChoice:
+    named: str | None
+    options: Mapping[str, object]
+    preferred: Sequence[str]
+    """The suite's wishes, for when the user names none."""
 
 
 class Machines:
-    def __init__(self, names: Sequence[str], concurrency: int | None, stopping: threading.Event) -> None:
-        """The executor is the first of `names` that works here, or else the last."""
-        self.name, self._executor = _first_working(names)
+    def __init__(self, choice: ExecutorChoice, concurrency: int | None, stopping: threading.Event) -> None:
+        self._passed_over: list[InputError] = []
+        self.name, self._executor = self._choose(choice)
         self.private_paths: list[Path] = []
         most = 1 if isinstance(self._executor, InputError) else self._executor.slots
         self.slots = min(most, concurrency or most)
-        self._free_slots, self._stopping = threading.Semaphore(self.slots), stopping
+        self._under_cap = threading.Semaphore(concurrency or 2**31)
+        self._free_cores: WeakKeyDictionary[Executor, threading.Semaphore] = WeakKeyDictionary()
+        self._stopping = stopping
+
+    def _choose(self, choice: ExecutorChoice) -> tuple[str, Executor | InputError]:
+        if choice.named:
+            return choice.named, build("executor", choice.named, choice.options)
+        if choice.options:
+            raise InputError(f"Say with --executor which executor takes the option {next(iter(choice.options))}.")
+        for name in (*choice.preferred, _DEFAULT):
+            try:
+                return name, build("executor", name, {})
+            except InputError as refusal:
+                self._passed_over.append(refusal)
+        return _DEFAULT, self._passed_over.pop()  # it matters only to a suite that executes something
 
     @property
     def executor(self) -> Executor:
@@ -34,21 +60,27 @@ class Machines:
         with ExitStack() as stack:
             yield Seat(self, stack)
 
+    @contextmanager
+    def sandbox(self, machine: Executor, runtime: Runtime) -> Iterator[Sandbox]:
+        if runtime.image and self._passed_over:
+            raise InputError(f"The image {runtime.image} cannot be used. {self._passed_over[0]}")
+        hidden = (*runtime.hidden, *self.private_paths)
+        with machine.open(runtime.model_copy(update={"hidden": hidden})) as sandbox:
+            yield _Queued(sandbox, self, machine)
+
+    @contextmanager
+    def core(self, machine: Executor) -> Iterator[None]:
+        """No more commands run on a machine than it has cores, so that each has one to itself."""
+        if machine not in self._free_cores:
+            self._free_cores.setdefault(machine, threading.Semaphore(machine.slots))
+        with self._free_cores[machine], self._under_cap:
+            if self._stopping.is_set():
+                raise HarnessError("The run was stopped.")
+            yield
+
     def close(self) -> None:
         with suppress(InputError):
             self.executor.close()
-
-
-def _first_working(names: Sequence[str]) -> tuple[str, Executor | InputError]:
-    """One that cannot work here matters only to a suite that executes something, so its refusal is kept for then."""
-    for name in names[:-1]:
-        with suppress(InputError):
-            return name, build("executor", name, {})
-    registry().find("executor", names[-1])
-    try:
-        return names[-1], build("executor", names[-1], {})
-    except InputError as refusal:
-        return names[-1], refusal
 
 
 class Seat:
@@ -71,27 +103,20 @@ class Seat:
     def machine(self) -> str:
         return f"{self._executor.isolation} on {self._executor.machine}"
 
-    @contextmanager
-    def sandbox(self, runtime: Runtime) -> Iterator[Sandbox]:
-        hidden = (*runtime.hidden, *self._machines.private_paths)
+    def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
         self.isolation = self._executor.isolation
-        with self._executor.open(runtime.model_copy(update={"hidden": hidden})) as sandbox:
-            yield _Queued(sandbox, self._machines)
+        return self._machines.sandbox(self._executor, runtime)
 
 
 class _Queued(Sandbox):
-    """No more commands run at once than there are cores, so that each has one to itself."""
-
-    def __init__(self, sandbox: Sandbox, machines: Machines) -> None:
-        self._sandbox, self._machines = sandbox, machines
+    def __init__(self, sandbox: Sandbox, machines: Machines, machine: Executor) -> None:
+        self._sandbox, self._machines, self._machine = sandbox, machines, machine
 
     def write(self, name: str, content: bytes) -> None:
         self._sandbox.write(name, content)
 
     def run(self, command: Sequence[str], limits: Limits) -> Execution:
-        with self._machines._free_slots:
-            if self._machines._stopping.is_set():
-                raise HarnessError("The run was stopped.")
+        with self._machines.core(self._machine):
             return self._sandbox.run(command, limits)
 
     def read(self, name: str, max_bytes: int = 64 * MIB) -> bytes:

@@ -1,11 +1,11 @@
 """What the trials of one command share: models, the executor, and the limits on using them at once."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 from scibench_core.engine.aliases import USER_FILE, Aliases
-from scibench_core.engine.machines import Machines
+from scibench_core.engine.machines import ExecutorChoice, Machines
 from scibench_core.engine.retrying import RetryingModel, Traffic
 from scibench_core.errors import InputError
 from scibench_core.models import Model, ModelOptions
@@ -18,7 +18,7 @@ DEFAULT_CONCURRENCY = 8
 class Resources:
     def __init__(
         self,
-        executors: Sequence[str],
+        executors: ExecutorChoice,
         concurrency: int | None,
         timeout_s: float | None,
         max_cost_usd: float | None = None,

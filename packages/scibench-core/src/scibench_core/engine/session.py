@@ -11,6 +11,7 @@ from scibench_core import machine
 from scibench_core.engine.context import unrecorded_context
 from scibench_core.engine.entrants import REFERENCE, Entrant, Entry
 from scibench_core.engine.loop import Job, work
+from scibench_core.engine.machines import ExecutorChoice
 from scibench_core.engine.pool import as_finished
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.selection import Selection
@@ -37,6 +38,7 @@ class Request(Frozen):
     protocol: str | None = None
     output: Path | None = None
     executor: str | None = None
+    executor_options: dict[str, Any] = {}
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     agents: tuple[str, ...] = ()
@@ -52,8 +54,10 @@ class Request(Frozen):
     max_attempts: int | None = Field(default=None, ge=1)
     submissions: Path | None = None
 
-    def executors(self, selection: Selection) -> list[str]:
-        return [self.executor] if self.executor else [*selection.source.executors(), "local"]
+    def executors(self, selection: Selection) -> ExecutorChoice:
+        return ExecutorChoice(
+            self.executor, self.executor_options, () if self.executor else selection.source.executors()
+        )
 
 
 def _quietly(path: Path, kept: Sequence[Result], count: int, results: Iterable[Result]) -> None:
