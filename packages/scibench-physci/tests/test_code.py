@@ -33,7 +33,8 @@ def test_the_last_complete_block_of_python_is_the_program(reply):
 @both_protocols
 def test_the_final_block_runs_and_not_the_draft(run, protocol):
     score = run(protocol, "print(1 + 1)", "```python\nprint(1)\n```\nfixed:\n```python\nprint(2)\n```")
-    assert (score.passed, score.details["output"], score.artifacts) == (True, "2", {"solution.py": b"print(2)\n"})
+    assert (score.passed, score.details["output"]) == (True, "2")
+    assert score.artifacts == {"solution.py": b"print(2)\n", "reference.txt": b"print(1 + 1)"}
 
 
 def test_a_block_that_is_never_closed_is_recovered_and_flagged(run):
