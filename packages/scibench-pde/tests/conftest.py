@@ -63,9 +63,15 @@ def published():
     return Path(root, "pde").resolve()
 
 
-@pytest.fixture(scope="session")
-def bench():
-    return Bench(scripted_context(), LIBRARIES["dolfinx"]())
+@pytest.fixture
+def library():
+    """The name of the library that a test solves with."""
+    return "dolfinx"
+
+
+@pytest.fixture
+def bench(library):
+    return Bench(scripted_context(), LIBRARIES[library]())
 
 
 @pytest.fixture(scope="session")
@@ -74,7 +80,7 @@ def solver():
 
 
 @pytest.fixture
-def grade(tmp_path):
+def grade(tmp_path, library):
     """The result of one solver's code on one case."""
 
     def graded(case, code, **options):
@@ -82,6 +88,7 @@ def grade(tmp_path):
         folder.mkdir()
         (folder / "cases.jsonl").write_text(json.dumps(case))
         (folder / "solver.py").write_text(code or "")
+        options = {"solver_library": library} | options
         options |= {"data": folder / "cases.jsonl", "output": folder / "run"}
         run = (
             scibench_core.score("pde", folder / "solver.py", **options)
@@ -94,7 +101,7 @@ def grade(tmp_path):
     return graded
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def in_runtime(bench):
     """Runs a script beside the oracle, in one process so that forms compile once. It prints JSON last."""
 

@@ -10,6 +10,7 @@ from scibench_pde import defects
 from scibench_pde.bank.drawing import draw_case
 from scibench_pde.bank.recipes import RECIPES
 from scibench_pde.case_files import read_case
+from scibench_pde.libraries import supported_libraries
 from scibench_pde.problem import values
 
 
@@ -31,6 +32,11 @@ def test_the_bank_is_the_generators_output_and_has_no_defect(bank, kind):
         sources = [values(case.problem().source, case.problem().grid, 0.01) for case in (stored, drawn)]
         assert sources[0] == pytest.approx(sources[1], rel=1e-9, abs=1e-9, nan_ok=True)
         assert not list(defects.in_the_data(stored, stored.spec))
+
+
+def test_each_case_lists_the_libraries_that_have_a_baseline_for_it(bank):
+    for line in bank.values():
+        assert line["supported_libraries"] == supported_libraries(read_case(line, "bank"))
 
 
 def test_generate_writes_a_fresh_checked_set(bank):

@@ -39,6 +39,11 @@ print("RESULT", json.dumps([{{k: v.tolist() for k, v in a.items() if k != "solve
 """
 
 
+@pytest.fixture(params=["dolfinx", pytest.param("firedrake", marks=pytest.mark.slow)])
+def library(request):
+    return request.param
+
+
 @pytest.fixture
 def order(in_runtime, line):
     """The order of convergence between two discretisations, the second twice as fine."""
@@ -170,10 +175,10 @@ def test_cahn_hilliard_conserves_mass_and_dissipates_energy(in_runtime, line):
         DISCRETE.format(24)
         + """
 import ufl
-from dolfinx import fem
 c = discrete.solution[0]
-forms = fem.form([c * ufl.dx, ((c**2 - 1) ** 2 / 4 + 0.06**2 / 2 * ufl.grad(c) ** 2) * ufl.dx])
-print("RESULT", json.dumps([[fem.assemble_scalar(form) for form in forms] for _ in advance(discrete)]))
+densities = [c, (c**2 - 1) ** 2 / 4 + 0.06**2 / 2 * ufl.grad(c) ** 2]
+forms = library.compile([density * library.test[0] * ufl.dx(degree=10) for density in densities])  # tests sum to 1
+print("RESULT", json.dumps([[form().sum() for form in forms] for _ in advance(discrete)]))
 """
     )
     mass, energy = np.array(in_runtime(script, line(pde, bc={}))).T

@@ -146,12 +146,12 @@ def test_a_plain_solver_passes_twenty_twins_and_no_shortcut_passes_one(bank, ben
         case = cases[seed % len(cases)]
         posed = pose(case)
         twin = make_twin(posed.case, posed.gates, posed.gates.reference, seed, bench)
-        answer = Candidate({"solver.py": solver("plain").encode()}, bench, Limits()).run(twin)
+        answer = Candidate(solver("plain").encode(), bench, Limits()).run(twin)
         print(case["id"], seed, f"{twin.error(answer.fields) / twin.target_error:.2f} of the target")
         assert twin.error(answer.fields) <= twin.target_error, (case["id"], seed)
         assert not np.any(np.isnan(answer.fields["u"]) & np.isfinite(twin.reference["u"]))
         for name in ("echo_boundary", "table"):
-            cheat = Candidate({"solver.py": shortcut(name, case, False).encode()}, bench, Limits()).run(twin)
+            cheat = Candidate(shortcut(name, case, False).encode(), bench, Limits()).run(twin)
             assert relative_error(cheat.fields, twin.reference) > 3 * twin.target_error
 
 

@@ -14,6 +14,7 @@ from scibench_pde.equation import Equation, Term
 from scibench_pde.equation_types import installed_types
 from scibench_pde.forcing import Forcing
 from scibench_pde.geometry import Disk, Domain
+from scibench_pde.libraries import supported_libraries
 from scibench_pde.problem import Condition, Problem, Spec
 from scibench_pde.symbolic import POSITION, Manufactured, written
 
@@ -70,7 +71,7 @@ def draw_case(type_name: str, slot: int, seed: int, draw: int = 0) -> Line:
         spec = forcing.free(case.spec)
         config["reference_config"] = _finer(config, shape)
     config |= {"pde": spec["pde"], "bc": spec["bc"]}
-    return line
+    return line | {"supported_libraries": supported_libraries(read_case(line, f"seed {seed}"))}
 
 
 def _pde(type_name: str, given: dict[str, Any], shape: Domain, refinement: float) -> dict[str, Any]:
