@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scibench_core import HarnessError, InputError, Limits, Runtime
+from scibench_core import InputError, Limits, Runtime
 from scibench_core.local import executor as local
 from scibench_core.local.isolation import Landlock, Unconfined, working_bubblewrap, working_landlock
 from scibench_core.testing import check_executor
@@ -80,15 +80,6 @@ def test_code_that_makes_its_folder_hard_to_remove_leaves_nothing(executor, tmp_
 def test_the_cpu_time_of_children_counts(executor):
     code = "import os, time\nos.fork()\nwhile time.process_time() < 0.3: pass\ntry: os.wait()\nexcept OSError: pass"
     assert python(executor, code).cpu_s > 0.55
-
-
-def test_a_signal_is_in_the_exit_code(executor):
-    assert python(executor, "import ctypes; ctypes.string_at(0)").exit_code == 128 + 11
-
-
-def test_a_command_that_cannot_start_is_our_error_and_not_a_verdict(executor):
-    with executor.open(Runtime.python()) as sandbox, pytest.raises(HarnessError, match="could not run no-such-program"):
-        sandbox.run(["no-such-program"], Limits())
 
 
 def test_writing_never_follows_a_link_that_code_left(executor, tmp_path):

@@ -19,12 +19,14 @@ from scibench_core.errors import (
 from scibench_core.fences import code_blocks
 from scibench_core.files import cache_folder, safe_name, write_file
 from scibench_core.hooks import hookimpl
+from scibench_core.local.executor import LocalExecutor
 from scibench_core.models import Message, Model, ModelOptions, Reply, ToolCall, Usage
 from scibench_core.reading import parse, read_json, read_json_lines, read_text
 from scibench_core.sandboxes import Execution, Executor, Limits, Runtime, Sandbox
 from scibench_core.store.records import Attempt, Result
 from scibench_core.store.run import Run
 from scibench_core.suites import Scorer, SuiteOptions, TaskSource
+from scibench_core.supervised import RemoteSandbox
 from scibench_core.tasks import AnswerFormat, Attachment, Case, Score, Submission, Submitted, Task, Tool
 from scibench_core.values import Frozen, digest
 
@@ -48,12 +50,14 @@ __all__ = [
     "LimitError",
     "Limits",
     "ListCommand",
+    "LocalExecutor",
     "MachineLostError",
     "Message",
     "Model",
     "ModelError",
     "ModelOptions",
     "Options",
+    "RemoteSandbox",
     "Reply",
     "Result",
     "Run",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from scibench_core.sandboxes import Runtime
+from scibench_core.supervised import SYSTEM_PATH, environment_of
 
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /sys/devices/system /etc/alternatives /etc/fonts /etc/group "
@@ -17,8 +18,6 @@ _SYSTEM = (
 ).split()
 _PROC = "/proc/self /proc/cpuinfo /proc/meminfo /proc/stat".split()
 _DEVICES = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom".split()
-_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _INHERITED = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 """Set only on processors that some builds of OpenBLAS compute wrongly on."""
 
@@ -32,16 +31,9 @@ class Isolation(Protocol):
 
 
 def _launch(command: Sequence[str], runtime: Runtime, home: Path, tmp: Path) -> dict[str, Any]:
-    environment = {
-        "PATH": os.pathsep.join([*map(str, runtime.search_path), *_SYSTEM_PATH]),
-        "HOME": str(home),
-        "TMPDIR": str(tmp),
-        "LANG": "C.UTF-8",
-        **dict.fromkeys(_THREAD_COUNTS, "1"),
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        **runtime.environment,
-    }
-    return {"command": list(command), "environment": environment, "landlock": None, "reports_status": False}
+    base = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    base["PATH"] = os.pathsep.join([*map(str, runtime.search_path), SYSTEM_PATH])
+    return {"command": list(command), "environment": environment_of(runtime, base, str(home), str(tmp))}
 
 
 def _view(runtime: Runtime) -> tuple[list[Path], list[Path]]:
@@ -70,19 +62,32 @@ class Bubblewrap:
         arguments += ["--json-status-fd", "3", "--proc", "/proc", "--dev", "/dev", "--dir", "/sys/class/net"]
         for name, inside in (("job", "/job"), ("home", "/home/agent"), ("tmp", "/tmp"), ("tmp", "/dev/shm")):
             arguments += ["--bind", str(root / name), inside]
-        masks = []
-        for path in sorted({*readable, *(path.resolve() for path in readable), *hidden}):  # parents first
-            if path not in hidden:
-                arguments += ["--ro-bind", str(path), str(path)]
-            elif path.is_dir():
-                arguments += ["--tmpfs", str(path)]
-                masks.append(str(path))
-            else:
-                arguments += ["--ro-bind", "/dev/null", str(path)]
+        mounts, masks = _mounts(readable, hidden)
+        arguments += mounts
         for mount in (*masks, "/dev", "/"):  # these live in memory, where no limit would count their files
             arguments += ["--remount-ro", mount]
         arguments += ["--chdir", "/job", "--", *command]
         return _launch(arguments, runtime, Path("/home/agent"), Path("/tmp")) | {"reports_status": True}
+
+
+def _mounts(readable: list[Path], hidden: list[Path]) -> tuple[list[str], list[str]]:
+    """Bubblewrap's arguments, and the empty folders among them. A mount takes time, so none is made twice over."""
+    arguments: list[str] = []
+    masks: list[str] = []
+    shown: dict[Path, bool] = {}
+    real = {path: path.resolve() for path in readable}
+    for path in sorted({*real, *real.values(), *hidden}):  # parents first
+        in_view = next((shown[parent] for parent in path.parents if parent in shown), False)
+        shown[path] = path not in hidden
+        if not shown[path] and path.is_dir():
+            arguments += ["--tmpfs", str(path)]
+            masks.append(str(path))
+        elif not shown[path]:
+            arguments += ["--ro-bind", "/dev/null", str(path)]
+        elif not in_view:
+            target = real.get(path, path)
+            arguments += ["--ro-bind" if target == path else "--symlink", str(target), str(path)]
+    return arguments, masks
 
 
 @dataclass(frozen=True)
@@ -131,6 +136,6 @@ def working_bubblewrap() -> Bubblewrap | None:
 def working_landlock() -> Landlock | None:
     if os.name != "posix":
         return None
-    from scibench_core.local.confinement import landlock_abi  # it loads the C library
+    from scibench_core.supervisor.confinement import landlock_abi  # it loads the C library
 
     return Landlock(abi) if (abi := landlock_abi()) else None

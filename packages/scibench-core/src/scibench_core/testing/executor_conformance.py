@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from scibench_core.errors import SandboxFileError
+from scibench_core.errors import HarnessError, SandboxFileError
 from scibench_core.sandboxes import MIB, Execution, Executor, Limits, Runtime, Sandbox
 from scibench_core.testing.conformance import require
 
@@ -28,6 +28,22 @@ if os.fork() == 0:
 while not os.path.exists("beat"):
     time.sleep(0.01)
 """
+_KEY = "not-for-agents"
+_LEFTOVERS = "import os; print(os.listdir(), any(os.path.exists(os.environ[n] + '/left') for n in ('HOME', 'TMPDIR')))"
+_MEDDLER = """
+import os, resource, signal, time
+parent = os.getppid()
+for attempt in (
+    lambda: resource.prlimit(parent, resource.RLIMIT_CPU, (0, 0)),
+    lambda: os.kill(parent, signal.SIGINT),
+    lambda: os.kill(parent, signal.SIGSTOP),
+):
+    try:
+        attempt()
+    except OSError:
+        pass
+time.sleep(60)
+"""
 _EXCESSES: dict[str, tuple[str, dict[str, Any]]] = {
     "time": ("import time; time.sleep(60)", {"timeout_s": 0.5}),
     "memory": ("import time; block = b'x' * 2**29; time.sleep(60)", {"memory_bytes": 128 * MIB}),
@@ -40,15 +56,18 @@ _EXCESSES: dict[str, tuple[str, dict[str, Any]]] = {
 def check_executor(executor: Executor, runtime: Runtime | None = None) -> None:
     """Files, limits, survivors and, unless its `isolation` is "none", what the code can reach.
 
-    `runtime` must offer the command `python`. Raises `AssertionError` with what is wrong.
+    The executor may be on another machine. `runtime` must offer the command `python`.
+    Raises `AssertionError` with what is wrong.
     """
-    checks: list[Callable[[Sandbox], None]] = [_files, _untrusted_files, _limits, _survivors, _environment]
-    if executor.isolation != "none":
-        checks += [_host_files, _network]
-    for check in checks:
-        with executor.open(runtime or Runtime.python()) as sandbox:
-            require(_python(sandbox, "import os; print(os.listdir())").stdout == "[]\n", "A sandbox is not empty.")
-            check(sandbox)
+    checks: list[Callable[[Sandbox], None]] = [_files, _programs, _untrusted_files, _limits, _survivors, _environment]
+    with mock.patch.dict(os.environ, SCIBENCH_CONFORMANCE_KEY=_KEY), executor.pinned() as machine:
+        require(machine.slots >= 1 and machine.machine, "A machine needs a core and an identity.")
+        if machine.isolation != "none":
+            checks += [_host_files, _network, _stopwatch]
+        for check in checks:
+            with machine.open(runtime or Runtime.python()) as sandbox:
+                require(_python(sandbox, _LEFTOVERS).stdout == "[] False\n", "A sandbox is not empty.")
+                check(sandbox)
 
 
 def _python(sandbox: Sandbox, code: str, **limits: Any) -> Execution:
@@ -63,6 +82,26 @@ def _files(sandbox: Sandbox) -> None:
     require((ran.exit_code, ran.stdout, ran.stderr) == (1, "é $HOME\n", "bad\n"), f"Wrong outcome: {ran}")
     require(sandbox.read("out") == content, "A file changed on its way.")
     require(_python(sandbox, "import time; time.sleep(0.2)").wall_s >= 0.2, "`wall_s` is too short.")
+
+
+def _programs(sandbox: Sandbox) -> None:
+    sandbox.write("program", b'#!/bin/sh\necho "$1" > "$HOME/left" && echo "$1" > "$TMPDIR/left"\n')
+    require(sandbox.run(["./program", "a 'b'"], Limits()).ok, "A program cannot run, or write to HOME and TMPDIR.")
+    kept = _python(sandbox, "import os; print(open(os.environ['HOME'] + '/left').read(), end='')")
+    require(kept.stdout == "a 'b'\n", "An argument changed, or a file did not last from one command to the next.")
+    require(
+        _python(sandbox, "import ctypes; ctypes.string_at(0)").exit_code == 139, "A signal is not in the exit code."
+    )
+    try:
+        sandbox.run(["no-such-program"], Limits())
+    except HarnessError:
+        return
+    raise AssertionError("A command that cannot start must raise HarnessError: it is no verdict.")
+
+
+def _stopwatch(sandbox: Sandbox) -> None:
+    ran = _python(sandbox, _MEDDLER, timeout_s=1)
+    require(ran.exceeded == "time" and 1 <= ran.wall_s < 30, f"The code can upset what times it: {ran}")
 
 
 def _untrusted_files(sandbox: Sandbox) -> None:
@@ -93,9 +132,8 @@ def _survivors(sandbox: Sandbox) -> None:
 
 
 def _environment(sandbox: Sandbox) -> None:
-    with mock.patch.dict(os.environ, SCIBENCH_CONFORMANCE_KEY="not-for-agents"):
-        seen = _python(sandbox, "import os; print(os.environ)")
-    require(seen.ok and "not-for-agents" not in seen.stdout, "The harness's environment leaks.")
+    seen = _python(sandbox, "import os; print(os.environ)")
+    require(seen.ok and _KEY not in seen.stdout, "The harness's environment leaks.")
 
 
 def _host_files(sandbox: Sandbox) -> None:

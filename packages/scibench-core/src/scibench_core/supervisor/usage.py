@@ -1,4 +1,6 @@
-"""What this process's descendants use, from /proc. Part of the supervisor, so it imports next to nothing."""
+"""What this process's descendants use, from /proc."""
+
+from __future__ import annotations
 
 import os
 
@@ -6,6 +8,7 @@ _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _BYTES_PER_ENTRY = 4096
 """What an empty file or folder counts for."""
+_FULL_BELOW_BYTES = 2**20
 _LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 
 
@@ -50,10 +53,18 @@ def tasks_on_machine() -> int:
     return int(fields[3].partition(b"/")[2]) if fields else 0
 
 
+def _kills_for_memory() -> list[bytes]:
+    return _read("/proc/vmstat").partition(b"\noom_kill ")[2].split()[:1]
+
+
 class Meter:
     def __init__(self) -> None:
         self.peak_bytes = 0
         self._ticks: dict[int, int] = {}
+        self._kills_before = _kills_for_memory()
+
+    def machine_ran_out_of_memory(self) -> bool:
+        return _kills_for_memory() != self._kills_before
 
     @property
     def cpu_s(self) -> float:
@@ -62,13 +73,15 @@ class Meter:
 
     def exceeded(self, limits: dict[str, int]) -> str | None:
         pids = descendants(at_most=limits["processes"] + 1)
+        if len(pids) > limits["processes"]:
+            return "processes"
         threads = memory = 0
         for pid in pids:
             if fields := _stat(pid):
                 self._ticks[pid] = int(fields[11]) + int(fields[12])
                 threads += int(fields[17])
                 memory += int(fields[21]) * _PAGE_BYTES
-        if max(threads, len(pids)) > limits["processes"]:
+        if threads > limits["processes"]:
             return "processes"
         if memory > limits["memory_bytes"] and len(pids) > 1:  # shared pages were counted more than once
             memory = sum(map(_proportional_bytes, pids))
@@ -82,9 +95,13 @@ def _proportional_bytes(pid: int) -> int:
     return int(share[0]) * 1024 if share else int(resident[0]) * _PAGE_BYTES
 
 
-def folder_reaches(root: str, limit_bytes: int) -> bool:
+def disk_is_full(folders: list[str]) -> bool:
+    return any(disk.f_blocks and disk.f_bavail * disk.f_frsize < _FULL_BELOW_BYTES for disk in map(os.statvfs, folders))
+
+
+def folders_reach(roots: list[str], limit_bytes: int) -> bool:
     """A folder that cannot be measured counts as too large."""
-    total, folders = 0, [root]
+    total, folders = 0, [*roots]
     while folders and total < limit_bytes:
         try:
             with os.scandir(folders.pop()) as entries:

@@ -1,19 +1,22 @@
 """Confines this process with Landlock, and with seccomp for what Landlock leaves open.
 
-Part of the supervisor, so it imports next to nothing. Constants are from the kernel's headers: linux/landlock.h,
-linux/seccomp.h, linux/filter.h, linux/audit.h and the system call tables.
+Constants are from the kernel's headers: linux/landlock.h, linux/seccomp.h, linux/filter.h, linux/audit.h and the
+system call tables.
 """
+
+from __future__ import annotations
 
 import ctypes
 import errno
 import os
 import struct
 import sys
+from contextlib import suppress
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_SET_PDEATHSIG, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 22, 36, 38
+_SET_PDEATHSIG, _SET_DUMPABLE, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 4, 22, 36, 38
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _RIGHTS_OF_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
@@ -24,7 +27,9 @@ _SCOPE_SOCKETS_AND_SIGNALS = 3
 
 # (column in the tables below, audit code)
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
-_Calls = dict[str, tuple[int, int | None]]
+_Calls = dict[str, "tuple[int, int | None]"]
+_ArgumentRule = tuple["tuple[int, int | None]", int, int, int, bool]
+"""(numbers, argument, mask, value, whether it is refused when equal to that or when not)"""
 
 _REFUSED: _Calls = {  # the network, other programs' sockets, keys and shared memory
     "socket": (41, 198), "io_uring_setup": (425, 425), "add_key": (248, 217), "request_key": (249, 218),
@@ -43,10 +48,10 @@ _REFUSED_ON_OLD_KERNELS: _Calls = {  # until Landlock itself keeps these inside 
     "rt_tgsigqueueinfo": (297, 240), "pidfd_send_signal": (424, 424), "truncate": (76, 45), "openat2": (437, 437),
 }  # fmt: skip
 _READING_TRUNCATES = os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC
-# (numbers, argument, mask, value, whether it is refused when equal to that or when not)
-_REFUSED_ARGUMENTS: list[tuple[tuple[int, int | None], int, int, int, bool]] = [
+_PRLIMIT_ON_ANOTHER: _ArgumentRule = ((302, 261), 0, 0xFFFFFFFF, 0, False)  # such as the supervisor
+_REFUSED_ARGUMENTS: list[_ArgumentRule] = [
     ((53, 199), 1, 0xF, 1, False),  # any socketpair but a stream can send to a named socket
-    ((302, 261), 0, 0xFFFFFFFF, 0, False),  # prlimit on another process, such as the supervisor
+    _PRLIMIT_ON_ANOTHER,
     ((2, None), 1, *_READING_TRUNCATES, True),  # open and openat can empty a file that they may only read
     ((257, 56), 2, *_READING_TRUNCATES, True),
 ]
@@ -69,6 +74,19 @@ def _prctl(option: int, first: int, second: int | bytes = 0) -> None:
 def adopt_orphans() -> None:
     if sys.platform == "linux":
         _prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+def hide_memory(hidden: bool = True) -> None:
+    """From other processes of the same user: they can neither trace this one nor open its pipes."""
+    if sys.platform == "linux":
+        _prctl(_SET_DUMPABLE, not hidden)
+
+
+def spare_other_processes() -> None:
+    """For a command that shares its container with the supervisor."""
+    _prctl(_SET_NO_NEW_PRIVS, 1)
+    with suppress(OSError, KeyError):  # an emulated or unknown processor takes no filter
+        _install(_filter({}, {}, [_PRLIMIT_ON_ANOTHER]))
 
 
 def landlock_abi() -> int:
@@ -97,25 +115,25 @@ def confine(abi: int, readable: list[str], listable: list[str], writable: list[s
             _check(_libc.syscall(*_words(_ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, descriptor), 0)))
             os.close(descriptor)
     _check(_libc.syscall(*_words(_RESTRICT_SELF, ruleset, 0)))
-    program = ctypes.create_string_buffer(code := _filter(scoped))
+    _install(_filter(_REFUSED | ({} if scoped else _REFUSED_ON_OLD_KERNELS), _IGNORED, _REFUSED_ARGUMENTS))
+
+
+def _install(code: bytes) -> None:
+    program = ctypes.create_string_buffer(code)
     _prctl(_SET_SECCOMP, 2, struct.pack("HP", len(code) // 8, ctypes.addressof(program)))
 
 
-def _filter(scoped: bool) -> bytes:
+def _filter(refused: _Calls, ignored: _Calls, rules: list[_ArgumentRule]) -> bytes:
     """A classic BPF program, of instructions (operation, skip if true, skip if false, operand)."""
     load, mask, if_equal, if_at_least, finish = 0x20, 0x54, 0x15, 0x35, 0x06
     allow, ignore, refuse = 0x7FFF0000, 0x50000, 0x50000 | errno.EPERM
     column, architecture = _ARCHITECTURES[os.uname().machine]
     program: list[tuple[int, int, int, int]] = [(load, 0, 0, 4), (if_equal, 1, 0, architecture), (finish, 0, 0, refuse)]
     program += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), (finish, 0, 0, refuse)]  # the x32 table
-    for calls, verdict in (
-        (_REFUSED, refuse),
-        (_IGNORED, ignore),
-        ({} if scoped else _REFUSED_ON_OLD_KERNELS, refuse),
-    ):
+    for calls, verdict in ((refused, refuse), (ignored, ignore)):
         for number in filter(None, (numbers[column] for numbers in calls.values())):
             program += [(if_equal, 0, 1, number), (finish, 0, 0, verdict)]
-    for numbers, argument, bits, value, when_equal in _REFUSED_ARGUMENTS:
+    for numbers, argument, bits, value, when_equal in rules:
         if call := numbers[column]:
             program += [(if_equal, 0, 5, call), (load, 0, 0, 16 + 8 * argument), (mask, 0, 0, bits)]
             program += [(if_equal, not when_equal, when_equal, value), (finish, 0, 0, refuse), (finish, 0, 0, allow)]

@@ -1,0 +1,140 @@
+"""Runs one command within limits, and leaves nothing of it alive."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import time
+from contextlib import suppress
+
+from . import child, usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_POLL_S = 0.02
+_DISK_POLL_S = 0.25
+_KILLED = 128 + signal.SIGKILL
+
+
+class Command:
+    def __init__(self, job: dict[str, Any], user: int | None, child_ended: int, watched: list[int]) -> None:
+        """`watched` become readable when the harness has gone."""
+        self.job, self.child_ended, self.watched = job, child_ended, watched
+        self.meter = usage.Meter()
+        self.exit_code: int | None = None
+        self.reaped_cpu_s = 0.0
+        pipes = {name: os.pipe() for name in ("stdout", "stderr", "status", "failure")}
+        self.received = {name: bytearray() for name in pipes}
+        self.open_pipes = {read: name for name, (read, _) in pipes.items()}
+        self.start = self.end = self.disk_checked = time.monotonic()
+        self.child = os.fork()
+        if self.child == 0:
+            child.become(job, user, {name: write for name, (_, write) in pipes.items()})
+        for _, write in pipes.values():
+            os.close(write)
+
+    def report(self) -> dict[str, Any]:
+        """Raises `EOFError` if the harness has gone."""
+        try:
+            exceeded = self._watch()
+        finally:
+            self._kill_all()
+        while self.open_pipes and self._receive(0):
+            pass
+        for descriptor in self.open_pipes:
+            os.close(descriptor)
+        self.disk_checked = float("-inf")
+        exceeded = exceeded or self._stored_too_much()
+        text = {name: data[: self.job["output_bytes"]].decode(errors="replace") for name, data in self.received.items()}
+        if failure := text["failure"] or (None if exceeded else self._machines_fault(text)):
+            return {"failure": failure}
+        return {
+            "stdout": text["stdout"],
+            "stderr": text["stderr"],
+            "exit_code": self.exit_code,
+            "wall_s": self.end - self.start,
+            "cpu_s": max(self.reaped_cpu_s, self.meter.cpu_s),
+            "peak_memory_bytes": self.meter.peak_bytes,
+            "exceeded": exceeded,
+        }
+
+    def _machines_fault(self, text: dict[str, str]) -> str | None:
+        """Why a command that kept to its limits did not get what they promise."""
+        if self.exit_code == _KILLED and self.meter.machine_ran_out_of_memory():
+            return "its machine or container ran out of memory, short of the command's own limit"
+        if self.job.get("reports_status") and '"exit-code"' not in text["status"]:
+            return text["stderr"][-500:] or "bubblewrap was killed"
+        if self.exit_code and usage.disk_is_full(self.job["folders"]):
+            return f"the disk that holds {self.job['folders'][0]} is full"
+        return None
+
+    def _watch(self) -> str | None:
+        polled = self.start
+        while self.exit_code is None:
+            self._receive(_POLL_S)
+            self._reap()
+            now = time.monotonic()
+            if self.exit_code is None and now - self.start > self.job["timeout_s"]:
+                return "time"
+            if self.exit_code is None and now - polled >= _POLL_S:
+                polled = now
+                if exceeded := self.meter.exceeded(self.job) or self._stored_too_much():
+                    return exceeded
+        return None
+
+    def _stored_too_much(self) -> str | None:
+        if len(self.received["stdout"]) + len(self.received["stderr"]) > self.job["output_bytes"]:
+            return "output"
+        if time.monotonic() - self.disk_checked < _DISK_POLL_S:
+            return None
+        self.disk_checked = time.monotonic()
+        return "disk" if usage.folders_reach(self.job["folders"], self.job["disk_bytes"]) else None
+
+    def _receive(self, wait_s: float) -> bool:
+        """Whether any output came."""
+        ready = select.select([*self.watched, self.child_ended, *self.open_pipes], [], [], wait_s)[0]
+        output = [descriptor for descriptor in ready if descriptor in self.open_pipes]
+        for descriptor in ready:
+            chunk = os.read(descriptor, 65536)
+            if descriptor in self.watched:
+                raise EOFError
+            if descriptor in output and chunk:
+                self.received[self.open_pipes[descriptor]] += chunk
+            elif descriptor in output:
+                del self.open_pipes[descriptor]
+                os.close(descriptor)
+        return bool(output)
+
+    def _reap(self) -> bool:
+        """Collect whatever has ended, and say whether any child is left."""
+        while True:
+            try:
+                pid, status, used = os.wait4(-1, os.WNOHANG)
+            except ChildProcessError:
+                return False
+            if pid == 0:
+                return True
+            self.reaped_cpu_s += used.ru_utime + used.ru_stime
+            if pid == self.child and self.exit_code is None:
+                code = os.waitstatus_to_exitcode(status)
+                self.exit_code, self.end = code if code >= 0 else 128 - code, time.monotonic()
+
+    def _kill_all(self) -> None:
+        """Orphans become our children, so having none means that nothing is left."""
+        while self._reap():
+            _kill(-self.child)  # one signal to the whole group, which a fork loop cannot outrun
+            killed: set[int] = set()
+            # Nor can one that left the group: until they are reaped, the dead use up its allowance of processes.
+            while found := set(usage.descendants()) - killed:
+                for pid in found:
+                    _kill(pid)
+                killed |= found
+            time.sleep(0.0005)
+
+
+def _kill(pid: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, signal.SIGKILL)
