@@ -89,9 +89,7 @@ def _programs(sandbox: Sandbox) -> None:
     require(sandbox.run(["./program", "a 'b'"], Limits()).ok, "A program cannot run, or write to HOME and TMPDIR.")
     kept = _python(sandbox, "import os; print(open(os.environ['HOME'] + '/left').read(), end='')")
     require(kept.stdout == "a 'b'\n", "An argument changed, or a file did not last from one command to the next.")
-    require(
-        _python(sandbox, "import ctypes; ctypes.string_at(0)").exit_code == 139, "A signal is not in the exit code."
-    )
+    require(_python(sandbox, "import ctypes; ctypes.string_at(0)").exit_code == 139, "No signal in the exit code.")
     try:
         sandbox.run(["no-such-program"], Limits())
     except HarnessError:

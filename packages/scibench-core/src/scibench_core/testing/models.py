@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scibench_core.agents import Context, Feedback
-from scibench_core.engine.machines import Machines, Seat
+from scibench_core.engine.machines import ExecutorChoice, Machines, Seat
 from scibench_core.errors import ModelError
 from scibench_core.models import Message, Model, Reply
 from scibench_core.sandboxes import Runtime, Sandbox
@@ -66,9 +66,9 @@ def scripted_context(
     seed: int = 0,
     history: Sequence[Feedback] = (),
     timeout_s: float | None = None,
-    executor: str = "local",
+    executor: str | None = None,
     grading_saved_work: bool = False,
 ) -> Context:
     """For calling an agent or a scorer directly. `model` answers to every name; the sandboxes are real."""
-    seat = Seat(Machines([executor], None, threading.Event()), ExitStack())
+    seat = Seat(Machines(ExecutorChoice(executor, {}, ()), None, threading.Event()), ExitStack())
     return _ScriptedContext(model or ScriptedModel(), seat, seed, history, timeout_s, grading_saved_work)
