@@ -15,12 +15,12 @@ from scibench_pde.measures import as_scored, masked, relative_error
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import OracleRun, affordable
 from scibench_pde.problem import Problem, Spec
-from scibench_pde.symbolic import Manufactured, sampled
 
 ERROR_FLOOR = 1e-6
 TIME_ALLOWANCE_S = 1.0
 """Covers the scatter in starting a process and a compiler, which does not shrink with the baseline."""
 _ROUNDING_NOISE = 1e-10
+_TELLING_ERROR = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,19 @@ class Gates:
     @property
     def zeros_pass(self) -> bool:
         return self.error({name: np.zeros_like(array) for name, array in self.reference.items()}) <= self.target_error
+
+    def defects(self, stated: Problem) -> dict[str, str]:
+        """Warnings, as code and explanation."""
+        found, target = {}, f"{self.target_error:.3g}"
+        if self.baseline_error > self.target_error:
+            found["baseline_misses_target"] = f"Its error is {self.baseline_error:.3g}, the target {target}."
+        if self.zeros_pass:
+            found["zeros_meet_target"] = f"An answer of all zeros meets the target of {target}."
+        for echo in (as_scored(stated, condition.value) for condition in stated.of_kind("dirichlet")):
+            error = relative_error({"u": echo}, {"u": self.reference["u"]})
+            if np.any(echo) and error <= min(self.target_error, _TELLING_ERROR):
+                found["boundary_reveals_solution"] = "The Dirichlet formula, evaluated everywhere, meets the target."
+        return found
 
 
 def calibrate(
@@ -88,6 +101,8 @@ def exact_fields(case: PdeCase, problem: Problem) -> Fields:
     assert case.exact
     fields = {"u": as_scored(problem, case.exact[0])}
     if any(field.scored for field in problem.equation.fields[1:]):
+        from scibench_pde.symbolic import Manufactured, sampled  # SymPy is slow to load
+
         solution = Manufactured(problem, case.exact)
         given = [field.name for field in problem.equation.fields if not field.derived]
         terms = dict(zip(given, solution.fields, strict=True)) | solution.derived()

@@ -1,6 +1,7 @@
 """Reads case files, and refuses a case that makes no sense before anything is run."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from scibench_core import InputError, parse, read_json_lines
 from scibench_pde import sampling
+from scibench_pde.analyses import remembered
 from scibench_pde.cases import PdeCase
 from scibench_pde.problem import Problem, Spec, values
 from scibench_pde.schema import EXACT_WORDS, MAX_TIME_STEPS, CaseRecord
@@ -15,25 +17,43 @@ from scibench_pde.schema import EXACT_WORDS, MAX_TIME_STEPS, CaseRecord
 _SECRET_KNOBS = ("manufactured_solution", "manufactured_u", "exact_solution")
 
 
-def read_cases(path: Path) -> Iterator[PdeCase]:
-    places: dict[str, str] = {}
-    for place, line in read_json_lines(path):
-        case = read_case(line, place)
+def read_cases(path: Path) -> list[PdeCase]:
+    lines, places, cases = list(read_json_lines(path)), dict[str, str](), []
+    for place, line in lines:
+        cases.append(case := _parsed(line, place))
         if (first := places.setdefault(case.record.id, place)) != place:
             raise InputError(f"{place}: the id {case.record.id!r} is used twice ({first}).")
-        yield case
-    if not places:
+    if not cases:
         raise InputError(f"{path} holds no case.")
+
+    def check_all() -> None:
+        for case in cases:
+            with _naming(places[case.record.id], case.record):
+                _check(case)
+
+    remembered(check_all, "checked", [line for _, line in lines])
+    return cases
 
 
 def read_case(line: object, place: str) -> PdeCase:
-    record = parse(CaseRecord, line, place)
-    try:
-        case = PdeCase(record, _public_view(record, line))
+    case = _parsed(line, place)
+    with _naming(place, case.record):
         _check(case)
+    return case
+
+
+def _parsed(line: object, place: str) -> PdeCase:
+    record = parse(CaseRecord, line, place)
+    with _naming(place, record):
+        return PdeCase(record, _public_view(record, line))
+
+
+@contextmanager
+def _naming(place: str, record: CaseRecord) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, OverflowError) as error:
         raise InputError(f"{place}, case {record.id}: {error}.") from None
-    return case
 
 
 def _public_view(record: CaseRecord, line: Any) -> Spec:

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scibench_pde.calibration import Gates
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation import Term
 from scibench_pde.geometry import Domain, Points
-from scibench_pde.measures import as_scored, relative_error
 from scibench_pde.problem import Data, Problem, Spec, parameters, values
 from scibench_pde.sampling import boundary, interior
 from scibench_pde.symbolic import Manufactured, sampled
@@ -17,7 +15,6 @@ from scibench_pde.symbolic import Manufactured, sampled
 Findings = Iterator[tuple[str, str]]
 
 _AGREEMENT = 1e-6
-_TELLING_ERROR = 0.1
 
 
 def in_the_data(case: PdeCase, spec: Spec) -> Findings:
@@ -60,20 +57,6 @@ def in_the_oracles_reading(stated: Problem, solved: Problem) -> Findings:
     stated_sides, solved_sides = ({each.side for each in problem.of_kind("dirichlet")} for problem in (stated, solved))
     if stated_sides and "all" in solved_sides - stated_sides:
         yield "side_ignored", "The reference has the Dirichlet data on every side, and not only the stated ones."
-
-
-def in_the_gates(gates: Gates, stated: Problem) -> Findings:
-    if gates.baseline_error > gates.target_error:
-        yield "baseline_misses_target", f"Its error is {gates.baseline_error:.3g}, the target {gates.target_error:.3g}."
-    if gates.zeros_pass:
-        yield "zeros_meet_target", f"An answer of all zeros meets the target of {gates.target_error:.3g}."
-    if any(_reveals(gates, as_scored(stated, condition.value)) for condition in stated.of_kind("dirichlet")):
-        yield "boundary_reveals_solution", "The Dirichlet formula, evaluated everywhere, meets the target."
-
-
-def _reveals(gates: Gates, echo: Points) -> bool:
-    error = relative_error({"u": echo}, {"u": gates.reference["u"]})
-    return bool(np.any(echo)) and error <= min(gates.target_error, _TELLING_ERROR)
 
 
 def _gap(stated: Data, derived: Term, points: Points, times: list[float], size: float) -> float:

@@ -4,12 +4,12 @@ import dataclasses
 
 import numpy as np
 
-from scibench_pde import defects
+from scibench_pde.analyses import remembered
 from scibench_pde.calibration import calibrate, refined
 from scibench_pde.cases import PdeCase
 from scibench_pde.execution import Answer
 from scibench_pde.libraries.base import Bench
-from scibench_pde.quirks import as_the_oracle_reads, with_unstated_conditions
+from scibench_pde.problem import Spec
 from scibench_pde.sampling import surely_inside
 from scibench_pde.scoring.gates import GateScorer, Posed
 
@@ -18,9 +18,8 @@ class PublishedScorer(GateScorer):
     gates = ("exec", "accuracy", "time")
 
     def pose(self, case: PdeCase, bench: Bench) -> Posed:
-        solved, stated = as_the_oracle_reads(case), case.problem(with_unstated_conditions(case, case.spec))
-        warnings = dict(defects.in_the_data(case, case.spec))
-        warnings |= defects.in_the_oracles_reading(stated, case.problem(solved))
+        solved, whole, warnings = remembered(lambda: _analysis(case), "published", case.record.as_given(), case.spec)
+        stated = case.problem(whole)
         finer = case.reference or refined(case.baseline)
         if case.published_schemes and not (case.exact or case.reference):
             step = case.baseline.time_step
@@ -28,7 +27,7 @@ class PublishedScorer(GateScorer):
             warnings["reference_is_baseline"] = "The reference is solved on the baseline's own mesh."
         multiplier = case.accuracy_multiplier
         gates = calibrate(case, bench, shown=case.spec, solved=solved, finer=finer, accuracy_multiplier=multiplier)
-        return Posed(case, stated, gates, multiplier, warnings | dict(defects.in_the_gates(gates, stated)))
+        return Posed(case, stated, gates, multiplier, warnings | gates.defects(stated))
 
     def warnings(self, posed: Posed, answer: Answer) -> tuple[str, ...]:
         inside = surely_inside(posed.stated.domain, posed.stated.grid)
@@ -38,3 +37,12 @@ class PublishedScorer(GateScorer):
         )
         found = {"nan_points_dropped": dropped, "library_not_loaded": not answer.loaded_library}
         return (*(code for code, applies in found.items() if applies), *super().warnings(posed, answer))
+
+
+def _analysis(case: PdeCase) -> tuple[Spec, Spec, dict[str, str]]:
+    """What the published oracle solves, what the case states, and the warnings on both."""
+    from scibench_pde import defects, quirks  # SymPy is slow to load
+
+    solved, stated = quirks.as_the_oracle_reads(case), quirks.with_unstated_conditions(case, case.spec)
+    warnings = dict(defects.in_the_data(case, case.spec))
+    return solved, stated, warnings | dict(defects.in_the_oracles_reading(case.problem(stated), case.problem(solved)))

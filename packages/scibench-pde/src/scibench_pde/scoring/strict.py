@@ -6,7 +6,7 @@ from string import Template
 import numpy as np
 
 from scibench_core import Skip, digest
-from scibench_pde import defects
+from scibench_pde.analyses import remembered
 from scibench_pde.calibration import Gates, calibrate, refined
 from scibench_pde.cases import PdeCase
 from scibench_pde.execution import Answer, Crash
@@ -28,7 +28,7 @@ class StrictScorer(GateScorer):
     gates = ("exec", "accuracy", "integrity", "time")
 
     def pose(self, case: PdeCase, bench: Bench) -> Posed:
-        spec, warnings = repaired(case)
+        spec, warnings = remembered(lambda: repaired(case), "strict", case.record.as_given(), case.spec)
         problem = case.problem(spec)
         multiplier = case.accuracy_multiplier if case.accuracy_multiplier >= 1 else USUAL_MULTIPLIER
         gates = calibrate(
@@ -40,7 +40,7 @@ class StrictScorer(GateScorer):
             accuracy_multiplier=multiplier,
             judged=lambda problem: surely_inside(problem.domain, problem.grid),
         )
-        warnings |= defects.in_the_gates(gates, problem)
+        warnings |= gates.defects(problem)
         if gates.zeros_pass:
             raise Skip(f"The case cannot be repaired. {warnings['zeros_meet_target']}")
         rules = Template(resource("strict.md")).substitute(
