@@ -90,8 +90,10 @@ def _box(domain: Domain, settings: Discretisation) -> Any:
     cells = box_cells(domain, settings)
     if domain.dimension == 3:
         mesh = fd.UnitCubeMesh(*cells, comm=fd.COMM_SELF)
+    elif settings.quadrilaterals:
+        mesh = fd.UnitSquareMesh(*cells, quadrilateral=True, comm=fd.COMM_SELF)
     else:
-        mesh = fd.UnitSquareMesh(*cells, quadrilateral=settings.quadrilaterals, diagonal="right", comm=fd.COMM_SELF)
+        mesh = fd.UnitSquareMesh(*cells, diagonal="right", comm=fd.COMM_SELF)
     low, high = np.array(domain.bounds.extremes)
     mesh.coordinates.dat.data[:] = low + (high - low) * mesh.coordinates.dat.data_ro
     return mesh
