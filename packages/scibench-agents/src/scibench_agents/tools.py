@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from scibench_agents.workspace import Workspace, output
-from scibench_core import Task, Tool
+from scibench_core import Context, Task, Tool
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -37,6 +37,6 @@ def python_tool(space: Workspace) -> Tool:
     return tool("run_python", description, Script, run)
 
 
-def task_tools(task: Task, space: Workspace) -> tuple[Tool, ...]:
+def task_tools(task: Task, context: Context, space: Workspace) -> tuple[Tool, ...]:
     """The task's own, and Python where the task has a runtime."""
-    return (*task.tools, python_tool(space)) if task.runtime else task.tools
+    return (*task.tools, context.recorded(python_tool(space))) if task.runtime else task.tools

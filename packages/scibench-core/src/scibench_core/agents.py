@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol
 from scibench_core.components import Configurable
 from scibench_core.models import Model
 from scibench_core.sandboxes import Runtime, Sandbox
-from scibench_core.tasks import Submission, Task
+from scibench_core.tasks import Submission, Task, Tool
 from scibench_core.values import Frozen
 
 
@@ -46,6 +46,12 @@ class Context(Protocol):
 
     def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
         """A fresh sandbox, whose commands each wait for a free core."""
+
+    def recorded(self, tool: Tool) -> Tool:
+        """A tool of the agent's own, counted and recorded as the task's are.
+
+        On resuming, a finished call is made again for its effects, and the model gets the first result.
+        """
 
 
 class Agent(Configurable, ABC):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import Field, SecretStr
@@ -54,16 +55,28 @@ class Usage(Frozen):
     tool_calls: dict[str, int] = {}
 
     def __add__(self, other: "Usage") -> "Usage":
-        unknown = self.cost_usd is None or other.cost_usd is None
-        return Usage(
-            model_calls=self.model_calls + other.model_calls,
-            truncated_replies=self.truncated_replies + other.truncated_replies,
-            input_tokens=self.input_tokens + other.input_tokens,
-            output_tokens=self.output_tokens + other.output_tokens,
-            latency_s=self.latency_s + other.latency_s,
-            cost_usd=None if unknown else (self.cost_usd or 0) + (other.cost_usd or 0),
-            tool_calls=Counter(self.tool_calls) + Counter(other.tool_calls),
-        )
+        return total_usage([self, other])
+
+
+def total_usage(parts: Sequence[Usage]) -> Usage:
+    """With nothing to add, no new object is made: a large run holds many."""
+    if len(parts) < 2:
+        return parts[0] if parts else _no_usage()
+    costs = [part.cost_usd for part in parts]
+    return Usage(
+        model_calls=sum(part.model_calls for part in parts),
+        truncated_replies=sum(part.truncated_replies for part in parts),
+        input_tokens=sum(part.input_tokens for part in parts),
+        output_tokens=sum(part.output_tokens for part in parts),
+        latency_s=sum(part.latency_s for part in parts),
+        cost_usd=None if None in costs else sum(filter(None, costs)),
+        tool_calls=sum((Counter(part.tool_calls) for part in parts if part.tool_calls), Counter[str]()),
+    )
+
+
+@cache
+def _no_usage() -> Usage:
+    return Usage()
 
 
 class ModelOptions(Options):

@@ -71,7 +71,7 @@ class Submitted(Frozen):
     seed: int = Field(default=0, ge=0)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Case(Generic[Secret]):
     """A task and its secrets. It is never given to an agent or a sandbox."""
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import math
+import sys
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 from pydantic_core import to_jsonable_python
 
 _MAX_DEPTH = 64
+_FIELD_SETS: dict[tuple[str, ...], set[str]] = {}
 
 
 class Frozen(BaseModel):
@@ -15,22 +18,33 @@ class Frozen(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    def model_post_init(self, context: Any, /) -> None:
+        """Equal sets of field names are shared. Each takes up to 2 kB, which is more than most models' values."""
+        given = self.__pydantic_fields_set__
+        object.__setattr__(self, "__pydantic_fields_set__", _FIELD_SETS.setdefault(tuple(given), given))
 
-def _storable(value: Any, depth: int = 0) -> Any:
-    """JSON can spell half a surrogate pair, which UTF-8 cannot hold, and nest deeper than a record can be read."""
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()
+
+def _storable_text(value: Any) -> Any:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot hold."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
+
+
+def _as_json(value: Any, depth: int = 0) -> Any:
+    if value is None or type(value) in (str, int, bool):
+        return _storable_text(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
     if not isinstance(value, dict | list | tuple):
-        return value
-    if depth > _MAX_DEPTH:
+        return _as_json(json.loads(json.dumps(value, default=to_jsonable_python)), depth)
+    if depth > _MAX_DEPTH:  # deeper than this, a record could not be read again
         return "(nested too deeply)"
     if isinstance(value, dict):
-        return {_storable(key): _storable(item, depth + 1) for key, item in value.items()}
-    return [_storable(item, depth + 1) for item in value]
+        return {_as_key(key): _as_json(item, depth + 1) for key, item in value.items()}
+    return [_as_json(item, depth + 1) for item in value]
 
 
-def _as_json(value: Any) -> Any:
-    return json.loads(json.dumps(value, default=to_jsonable_python), parse_constant=lambda _: None)
+def _as_key(key: object) -> str:
+    return sys.intern(str(_as_json(key)) if isinstance(key, str) else json.dumps(key))
 
 
 def relative_name(name: str) -> str:
@@ -40,9 +54,9 @@ def relative_name(name: str) -> str:
     return name
 
 
-Text = Annotated[str, BeforeValidator(lambda value: _storable(value))]
+Text = Annotated[str, BeforeValidator(_storable_text)]
 FileName = Annotated[str, AfterValidator(relative_name)]
-JsonObject = Annotated[dict[str, Any], BeforeValidator(lambda value: _as_json(_storable(value)))]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(lambda value: _as_json(value))]
 """A mapping as JSON will give it back: tuples are lists, and NaN and infinity are null."""
 
 

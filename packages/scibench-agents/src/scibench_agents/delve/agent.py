@@ -55,7 +55,7 @@ class DelveAgent(Agent):
     def solve(self, task: Task, context: Context) -> Submission:
         with workspace(task, context) as space:
             web = [web_search(self.options.search_url)] if self.options.search_url else []
-            tools = [*task.tools, python_tool(space), *Shelf(task, context).tools(), *web]
+            tools = [*task.tools, *map(context.recorded, [python_tool(space), *Shelf(task, context).tools(), *web])]
             inquiry = _Inquiry(task, context, self.options, tools, Memory(self.options.memory))
             with suppress(LimitError):
                 if self.options.planning:

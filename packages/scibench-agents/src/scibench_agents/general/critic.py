@@ -25,7 +25,7 @@ class CriticAgent(Agent):
 
     def solve(self, task: Task, context: Context) -> Submission:
         with workspace(task, context) as space:
-            tools, turns = task_tools(task, space), self.options.tool_turns
+            tools, turns = task_tools(task, context, space), self.options.tool_turns
             designer = Conversation.about(task, context, prompt("designer"), tools, turns)
             briefing = [
                 Message(role="system", text=prompt("critic")),

@@ -21,6 +21,6 @@ class ToolUseAgent(Agent):
 
     def solve(self, task: Task, context: Context) -> Submission:
         with workspace(task, context) as space:
-            tools = task_tools(task, space)
+            tools = task_tools(task, context, space)
             role = prompt("tool_use") if tools else ""
             return Submission(text=Conversation.about(task, context, role, tools, self.options.tool_turns).ask())

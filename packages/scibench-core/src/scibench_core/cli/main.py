@@ -1,5 +1,6 @@
 """The `scibench` command."""
 
+import gc
 import io
 import logging
 import os
@@ -16,6 +17,7 @@ from scibench_core.reading import read_text
 from scibench_core.registry import registry
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a large run spends a third of its time on live records
 
 
 class _Root(click.Group):
@@ -41,6 +43,7 @@ def scibench() -> None:
 
 def main() -> None:
     """Exit status: 0 when the work finished, 1 when errors remain, 2 for bad usage or input."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -93,8 +93,8 @@ def check(suite: str, options: dict[str, Any]) -> int:
     watcher = Watcher()
     with tempfile.TemporaryDirectory(prefix="scibench-check-", ignore_cleanup_errors=True) as scratch:
         stored = perform(request("run", suite, {"output": scratch, **options, "agents": REFERENCE}), watcher)
-        display.findings(stored, watcher.results)
-    return int(any(result.status in ("fail", "error") for result in watcher.results))
+        display.findings(stored, [result for result in stored.results() if result.key in watcher.keys])
+    return int(watcher.counts["fail"] + watcher.counts["error"] > 0)
 
 
 def fetch(suite: str, options: dict[str, Any]) -> int:
@@ -108,7 +108,7 @@ def _grade(command: str, suite: str, options: dict[str, Any]) -> int:
     watcher = Watcher()
     stored = perform(request(command, suite, options), watcher)
     display.outcome(stored)
-    errors = sum(result.status == "error" for result in watcher.results)
+    errors = watcher.counts["error"]
     again = f" {errors} ended in an error, and the same command tries them again." if errors else ""
     click.echo(f"The results are in {stored.path}.{again}", err=True)
     return int(errors > 0)

@@ -52,7 +52,11 @@ class AttemptContext:
 
     def metered(self, task: Task) -> Task:
         """The task, with tools that are recorded, counted and held to their budgets."""
-        return task.model_copy(update={"tools": tuple(_metered(tool, self._transcript) for tool in task.tools)})
+        tools = tuple(_metered(tool, self._transcript, has_effects=False) for tool in task.tools)
+        return task.model_copy(update={"tools": tools}) if tools else task
+
+    def recorded(self, tool: Tool) -> Tool:
+        return _metered(tool, self._transcript, has_effects=True)
 
 
 @contextmanager
@@ -61,7 +65,9 @@ def unrecorded_context(
 ) -> Iterator[AttemptContext]:
     """For work that belongs to no trial."""
     with resources.machines.seat() as seat:
-        yield AttemptContext(resources, seat, Transcript(Log(Path(os.devnull))), 0, (), model, model_options or {})
+        yield AttemptContext(
+            resources, seat, Transcript(Log(Path(os.devnull), is_new=True)), 0, (), model, model_options or {}
+        )
 
 
 class _Recorded(Model):
@@ -96,12 +102,15 @@ class _Recorded(Model):
         return reply
 
 
-def _metered(tool: Tool, transcript: Transcript) -> Tool:
+def _metered(tool: Tool, transcript: Transcript, *, has_effects: bool) -> Tool:
     budget = None if tool.budget is None else threading.Semaphore(tool.budget)
 
     def function(arguments: dict[str, Any]) -> str:
         if budget and not budget.acquire(blocking=False):
             return f"Refused: all {tool.budget} calls of {tool.name} are used."
+        if has_effects and (earlier := transcript.replay("tool", tool.name, arguments)):
+            tool.function(arguments)
+            return earlier.text
         return transcript.call("tool", tool.name, arguments, lambda: Reply(text=tool.function(arguments))).text
 
     return tool.model_copy(update={"function": function})

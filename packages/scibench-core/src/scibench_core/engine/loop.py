@@ -13,8 +13,10 @@ from scibench_core.engine.machines import Seat
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.transcript import Transcript
 from scibench_core.errors import HarnessError, InputError, LimitError, MachineLostError, ModelError, Skip
+from scibench_core.files import DiskFullError
+from scibench_core.store.attempt_folder import AttemptFolder
 from scibench_core.store.records import Attempt, Result, Trial
-from scibench_core.store.writer import AttemptFolder, RunWriter
+from scibench_core.store.writer import RunWriter
 from scibench_core.suites import Scorer
 from scibench_core.tasks import Case, Score, Submission
 
@@ -22,7 +24,7 @@ _MOST_MACHINES = 3
 """An attempt that outlives this many may be what brings them down."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Job:
     """A trial, and what it takes to do it."""
 
@@ -43,7 +45,7 @@ def work(job: Job, store: RunWriter, resources: Resources) -> Result:
             )
             for past in store.failed_attempts(key)
         ]
-        attempt = _attempt(job, history, store.attempt_folder(key, len(history) + 1), resources)
+        attempt = _attempt(job, history, store, resources)
         if resources.stopping.is_set():
             raise HarnessError("The run was stopped.")  # whatever the stop did to this attempt is no verdict
         store.record(attempt)
@@ -51,11 +53,11 @@ def work(job: Job, store: RunWriter, resources: Resources) -> Result:
             return store.result(key)
 
 
-def _attempt(job: Job, history: list[Feedback], folder: AttemptFolder, resources: Resources) -> Attempt:
+def _attempt(job: Job, history: list[Feedback], store: RunWriter, resources: Resources) -> Attempt:
     """After a machine is lost, what was saved and what models replied are kept, and the rest is done again."""
     for _ in range(_MOST_MACHINES):
         with resources.machines.seat() as seat:
-            turn = _Turn(job, history, folder, resources, seat)
+            turn = _Turn(job, history, store.attempt_folder(job.trial.key, len(history) + 1), resources, seat)
             attempt = turn.take()
         if not turn.lost_its_machine or resources.stopping.is_set():
             break
@@ -104,7 +106,7 @@ class _Turn:
     def _outcome(self) -> dict[str, Any]:
         try:
             score = self._solve_and_score()
-        except InputError:
+        except (InputError, DiskFullError):
             raise
         except Skip as skip:
             return {"final": False, "status": "skipped", "reason": str(skip)}
@@ -126,7 +128,7 @@ class _Turn:
         }
 
     def _solve_and_score(self) -> Score:
-        scorer, entrant = self._job.scorer, self._job.entrant
+        scorer, entrant, allowance = self._job.scorer, self._job.entrant, self._for_agent.allowance
         submission = self._folder.submission()
         if submission is None and entrant.model:  # spare the preparation when the provider is down
             self._resources.model(entrant.model, entrant.model_options).require_up()
@@ -137,7 +139,9 @@ class _Turn:
                 submission = entrant.agent_for(case).solve(self._for_agent.metered(case.task), self._for_agent)
             except LimitError:
                 submission = Submission()
-            self._folder.save_submission(submission)
+            self._folder.save_submission(submission, allowance.reached)
+        else:
+            allowance.reached = self._folder.limit()
         score = scorer.score(case, submission, self._for_scorer)
         self._folder.save_artifacts(score.artifacts)
         return score

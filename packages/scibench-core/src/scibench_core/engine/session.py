@@ -81,7 +81,8 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
             trials = [job.trial for job in jobs]
             store.check(manifest, trials)
             pending = [job for job in jobs if store.unfinished(job.trial)]
-            kept = [store.result(trial.key) for trial in trials if not store.unfinished(trial)]
+            finished = {trial.key for trial in trials} - {job.trial.key for job in pending}
+            kept = [result for result in store.results() if result.key in finished]
             for scorer in dict.fromkeys(job.scorer for job in pending):
                 with unrecorded_context(resources) as context:
                     scorer.setup(context)

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Literal
 
-from scibench_core.models import Reply, Usage
+from scibench_core.models import Reply, Usage, total_usage
 from scibench_core.store.log import Log
 from scibench_core.values import Frozen, JsonObject, digest
+
+_Kind = Literal["model", "tool"]
 
 
 class Call(Frozen):
@@ -18,6 +20,10 @@ class Call(Frozen):
     request: JsonObject = {}
     reply: Reply = Reply()
     latency_s: float = 0
+
+    @property
+    def key(self) -> str:
+        return digest(self.kind, self.name, self.request)
 
     @property
     def usage(self) -> Usage:
@@ -38,27 +44,34 @@ class Transcript:
         self._log = log
         self._lock = threading.Lock()
         self._finished: defaultdict[str, deque[Reply]] = defaultdict(deque)
-        self.usage = Usage()
+        self._spent: list[Usage] = []
         for call in log.read(Call):
-            self.usage += call.usage
+            self._spent.append(call.usage)
             if call.kind == "restart":
                 self._finished.clear()
             else:
-                self._finished[digest(call.kind, call.name, call.request)].append(call.reply)
+                self._finished[call.key].append(call.reply)
 
-    def call(self, kind: Literal["model", "tool"], name: str, request: JsonObject, make: Callable[[], Reply]) -> Reply:
+    @property
+    def usage(self) -> Usage:
+        return total_usage(self._spent)
+
+    def call(self, kind: _Kind, name: str, request: JsonObject, make: Callable[[], Reply]) -> Reply:
         """The reply that an equal request got before the interruption, once each; else a new one."""
-        call = Call(kind=kind, name=name, request=request)
-        with self._lock:
-            if self._finished and (replies := self._finished.get(digest(kind, name, call.request))):
-                return replies.popleft()
+        if earlier := self.replay(kind, name, request):
+            return earlier
         start = perf_counter()
-        reply = make()
-        call = call.model_copy(update={"reply": reply, "latency_s": perf_counter() - start})
+        call = Call(kind=kind, name=name, request=request, reply=make(), latency_s=perf_counter() - start)
         self._log.append(call)
+        self._spent.append(call.usage)
+        return call.reply
+
+    def replay(self, kind: _Kind, name: str, request: JsonObject) -> Reply | None:
+        if not self._finished:
+            return None
+        key = Call(kind=kind, name=name, request=request).key
         with self._lock:
-            self.usage += call.usage
-        return reply
+            return replies.popleft() if (replies := self._finished.get(key)) else None
 
     def restart(self) -> None:
         """Have the next try ask again, since these replies led to no verdict."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar, get_args
 
-from scibench_core.models import Usage
+from scibench_core.models import Usage, total_usage
 from scibench_core.statistics.estimates import Estimate, pass_at, pass_rate
 from scibench_core.store.records import Result, Status
 
@@ -92,11 +92,11 @@ class Tally:
     @cached_property
     def usage(self) -> Usage:
         """The agent's, over every result: what ended in an error was paid for too."""
-        return sum((result.usage for result in self.results), Usage())
+        return total_usage([result.usage for result in self.results])
 
     @cached_property
     def scoring_usage(self) -> Usage:
-        return sum((result.scoring_usage for result in self.results), Usage())
+        return total_usage([result.scoring_usage for result in self.results])
 
     @property
     def failures(self) -> Counter[str]:

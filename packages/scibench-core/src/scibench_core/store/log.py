@@ -1,32 +1,37 @@
 """An append-only file of JSON lines, which survives being cut off in the middle of one."""
 
-import os
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from scibench_core.errors import InputError
+from scibench_core.files import write_in_place
 from scibench_core.reading import explain
 
 Line = TypeVar("Line", bound=BaseModel)
 
 
 class Log:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_new: bool = False) -> None:
+        """`is_new` says that there is no such file yet, which spares looking."""
         self.path = path
         self._lock = threading.Lock()
+        self._is_empty, self._may_be_torn = is_new, not is_new
 
     def read(self, model: type[Line]) -> Iterator[Line]:
         """Every whole line. A last line with no line feed was torn, and never counted as written."""
-        if not self.path.exists():
+        if self._is_empty or not self.path.exists():
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(file, start=1):
+                if not line.endswith(b"\n"):  # what follows, if a writer is at work, is the rest of this line
+                    return
                 try:
-                    if line.endswith(b"\n") and line.strip():
+                    if line.strip():
                         yield model.model_validate_json(line)
                 except ValidationError as error:
                     raise InputError(
@@ -35,10 +40,15 @@ class Log:
 
     def append(self, *lines: BaseModel) -> None:
         content = "".join(line.model_dump_json() + "\n" for line in lines).encode()
-        with self._lock, self.path.open("a+b") as file:
-            if file.seek(0, os.SEEK_END):
-                file.seek(-1, os.SEEK_END)
-                if file.read(1) != b"\n":
-                    file.seek(0)
-                    file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(content)
+        with self._lock:
+            if self._may_be_torn:
+                self._mend()
+            self._is_empty, self._may_be_torn = False, True  # unless the write succeeds
+            write_in_place(self.path, content, append=True)
+            self._may_be_torn = False
+
+    def _mend(self) -> None:
+        with suppress(FileNotFoundError), self.path.open("r+b") as file:
+            torn = sum(len(line) for line in file if not line.endswith(b"\n"))
+            if torn:
+                file.truncate(file.tell() - torn)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import ConfigDict, Field, RootModel
+from pydantic import ConfigDict, Field, RootModel, SkipValidation
 
 from scibench_core.models import Usage
 from scibench_core.values import Frozen, JsonObject, Text
@@ -95,8 +95,8 @@ class Attempt(_OfTrial):
     """Codes, each with an explanation or an empty string."""
     details: JsonObject = {}
     merit: float = 0
-    usage: Usage = Usage()
-    scoring_usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
+    scoring_usage: Usage = Field(default_factory=Usage)
     isolation: str | None = None
     """None when nothing was executed."""
     elapsed_s: float = 0
@@ -109,7 +109,7 @@ class Record(RootModel[Annotated[Trial | Attempt, Field(discriminator="record")]
 
 
 class Result(_OfTrial):
-    """The outcome of one trial. It is computed from the records, and never stored."""
+    """The outcome of one trial. It is computed from the records, whose mappings it shares, and never stored."""
 
     suite: str
     protocol: str
@@ -119,13 +119,13 @@ class Result(_OfTrial):
     failure: str | None
     reason: str
     warnings: tuple[str, ...]
-    details: JsonObject
+    details: SkipValidation[JsonObject]
     attempt: int
     """The attempt that is reported: the pass, else the best failure."""
     attempts: int
     is_check: bool
     """Whether this is the task's own reference, which is a check and not a ranking."""
-    tags: dict[str, str]
+    tags: SkipValidation[dict[str, str]]
     usage: Usage
     scoring_usage: Usage
     isolation: str | None

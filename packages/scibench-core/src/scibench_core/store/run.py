@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scibench_core.errors import InputError
 from scibench_core.files import safe_name
-from scibench_core.models import Usage
+from scibench_core.models import total_usage
 from scibench_core.reading import parse, read_json
 from scibench_core.store.archive import Archive
 from scibench_core.store.log import Log
@@ -28,6 +28,7 @@ class Run:
         self._root = self._archive.root if self._archive else self.path
         self._trials: dict[TrialKey, Trial] = {}
         self._attempts: dict[TrialKey, list[Attempt]] = {}
+        self._results: list[Result] | None = None
         try:
             self._manifest = read_manifest(self._unpacked(self._root / MANIFEST).parent)
             for record in Log(self._unpacked(self._root / RECORDS)).read(Record):
@@ -45,7 +46,9 @@ class Run:
 
     def results(self) -> list[Result]:
         """One result for each task, agent and seed, in the order in which they were planned."""
-        return [self._result(trial) for trial in self._trials.values()]
+        if self._results is None:
+            self._results = [self._result(trial) for trial in self._trials.values()]
+        return list(self._results)
 
     def trial(self, result: Result) -> Trial:
         return self._trials[result.key]
@@ -73,10 +76,11 @@ class Run:
         return self._trial_folder(key) / f"attempt-{attempt}"
 
     def _note(self, record: Trial | Attempt) -> None:
-        if isinstance(record, Trial):
-            self._trials[record.key], self._attempts[record.key] = record, []
-        elif record.key in self._trials:
-            self._attempts[record.key][record.number - 1 :] = [record]
+        key, self._results = record.key, None
+        if record.record == "trial":
+            self._trials[key], self._attempts[key] = record, []
+        elif key in self._trials:
+            self._attempts[key][record.number - 1 :] = [record]
 
     def _result(self, trial: Trial) -> Result:
         attempts = self._attempts[trial.key]
@@ -96,8 +100,8 @@ class Run:
             attempts=len(attempts),
             is_check=trial.is_check,
             tags=trial.tags,
-            usage=sum((attempt.usage for attempt in attempts), Usage()),
-            scoring_usage=sum((attempt.scoring_usage for attempt in attempts), Usage()),
+            usage=total_usage([attempt.usage for attempt in attempts]),
+            scoring_usage=total_usage([attempt.scoring_usage for attempt in attempts]),
             isolation=shown.isolation,
             case_digest=trial.case_digest,
         )

@@ -1,7 +1,6 @@
 """Adds to a run directory, and refuses whatever would change the meaning of its results."""
 
 import itertools
-import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,13 +11,14 @@ import filelock
 
 from scibench_core.errors import HarnessError, InputError
 from scibench_core.files import write_file
+from scibench_core.store.attempt_folder import AttemptFolder
 from scibench_core.store.log import Log
 from scibench_core.store.records import Attempt, Invocation, Manifest, Result, Trial, TrialKey
-from scibench_core.store.run import MANIFEST, RECORDS, Run, read_submission
-from scibench_core.tasks import Submission
+from scibench_core.store.run import MANIFEST, RECORDS, Run, trial_place
 from scibench_core.values import digest
 
 _SHOWN_DIFFERENCES = 5
+_TRIALS_AT_ONCE = 1000
 
 
 class RunWriter(Run):
@@ -62,6 +62,8 @@ class RunWriter(Run):
             more = len(differences) - _SHOWN_DIFFERENCES
             listed = "; ".join(differences[:_SHOWN_DIFFERENCES]) + (f"; and {more} more" if more > 0 else "")
             raise InputError(f"{self.path} holds a different run: {listed}. Choose another --output.")
+        if (self.path / MANIFEST.upper()).exists():  # as is usual on macOS and Windows
+            _require_own_folders([*self._trials, *(trial.key for trial in trials)])
 
     def unfinished(self, trial: Trial) -> bool:
         attempts = self._attempts.get(trial.key)
@@ -79,9 +81,11 @@ class RunWriter(Run):
         )
         write_file(self.path / MANIFEST, self._manifest.model_dump_json(indent=2))
         new = [trial for trial in trials if self._is_new(trial)]
-        for trial in new:
-            _set_aside(self._trial_folder(trial.key))
-        self.record(*new)
+        if (self.path / "trials").exists():
+            for trial in new:
+                _set_aside(self._trial_folder(trial.key))
+        for start in range(0, len(new), _TRIALS_AT_ONCE):
+            self.record(*new[start : start + _TRIALS_AT_ONCE])
 
     def failed_attempts(self, key: TrialKey) -> list[Attempt]:
         return [attempt for attempt in self._attempts[key] if attempt.status == "fail"]
@@ -89,7 +93,7 @@ class RunWriter(Run):
     def result(self, key: TrialKey) -> Result:
         return self._result(self._trials[key])
 
-    def attempt_folder(self, key: TrialKey, number: int) -> "AttemptFolder":
+    def attempt_folder(self, key: TrialKey, number: int) -> AttemptFolder:
         return AttemptFolder(self._folder(key, number))
 
     def record(self, *records: Trial | Attempt) -> None:
@@ -127,6 +131,14 @@ class RunWriter(Run):
                 yield f"the protocol was {' and '.join(sorted(was))}, and is now {trial.protocol}"
 
 
+def _require_own_folders(keys: Sequence[TrialKey]) -> None:
+    """Two trials in one folder would be graded on one submission."""
+    places: dict[str, str] = {}
+    for place in map(trial_place, keys):
+        if (other := places.setdefault(place.lower(), place)) != place:
+            raise InputError(f"{other} and {place} are one folder on this disk, which ignores letter case. Rename one.")
+
+
 def _set_aside(folder: Path) -> None:
     """A trial that starts afresh must not find the old files, and they may have cost money."""
     if folder.exists():
@@ -139,34 +151,3 @@ def _changes(before: Mapping[str, Any], after: Mapping[str, Any], lead: str) -> 
         old, new = before.get(name), after.get(name)
         if old != new:
             yield f"{lead}{name} was {'unset' if old is None else old}, and is now {'unset' if new is None else new}"
-
-
-class AttemptFolder:
-    """The plain files of one attempt."""
-
-    def __init__(self, path: Path) -> None:
-        path.mkdir(parents=True, exist_ok=True)
-        self._path = path
-        self.transcript = Log(path / "transcript.jsonl")
-        self.scoring_transcript = Log(path / "scoring.jsonl")
-
-    def submission(self) -> Submission | None:
-        return read_submission(self._path)
-
-    def save_prompt(self, prompt: str) -> None:
-        (self._path / "prompt.md").write_bytes(prompt.encode())
-
-    def save_submission(self, submission: Submission) -> None:
-        self._replace("files", submission.files)
-        write_file(self._path / "submission.txt", submission.text)
-
-    def save_artifacts(self, artifacts: Mapping[str, bytes]) -> None:
-        self._replace("artifacts", artifacts)
-
-    def save_traceback(self, text: str) -> None:
-        write_file(self._path / "traceback.txt", text.encode(errors="replace"))
-
-    def _replace(self, folder: str, files: Mapping[str, bytes]) -> None:
-        shutil.rmtree(self._path / folder, ignore_errors=True)
-        for name, content in files.items():
-            write_file(self._path / folder / name, content)

@@ -59,6 +59,9 @@ class _ScriptedContext:
     def sandbox(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
         return self._seat.sandbox(runtime)
 
+    def recorded(self, tool: Tool) -> Tool:
+        return tool
+
 
 def scripted_context(
     model: Model | None = None,
