@@ -3,9 +3,10 @@
 import json
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from scibench_core import Frozen
 
@@ -40,10 +41,10 @@ def _inside_files(name: str) -> str:
     return name if is_remote(name) else path
 
 
-class Item(BaseModel):
+class Item(Frozen):
     """Unknown keys are ignored, unless one looks like a misspelling of a key that is absent."""
 
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="ignore", str_strip_whitespace=True)
 
     id: str = Field(min_length=1)
     question: str = ""
@@ -64,12 +65,7 @@ class Item(BaseModel):
         if not isinstance(given, dict):
             return given
         fields = {key.strip().lower(): value for key, value in given.items()}
-        unknown = [key for key in fields if key not in cls.model_fields]
-        for absent in (name for name in cls.model_fields if name not in fields):
-            if similar := get_close_matches(absent, unknown, n=1, cutoff=0.8):
-                raise ValueError(f"the key {similar[0]!r} should be {absent!r}")
-            if absent in ("id", "question", "answer"):
-                raise ValueError(f"there is no key {absent!r} among {', '.join(fields) or 'no keys'}")
+        _check_keys(tuple(fields))
         # PhySciBench also writes an absent list as 0 or false. An answer of 0 is an answer.
         return {
             key: value
@@ -108,6 +104,16 @@ class Item(BaseModel):
         if not any(criterion.weight for criterion in criteria):
             raise ValueError("every weight is zero")
         return criteria
+
+
+@lru_cache  # a file's questions mostly have the same keys
+def _check_keys(keys: tuple[str, ...]) -> None:
+    unknown = [key for key in keys if key not in Item.model_fields]
+    for absent in (name for name in Item.model_fields if name not in keys):
+        if similar := get_close_matches(absent, unknown, n=1, cutoff=0.8):
+            raise ValueError(f"the key {similar[0]!r} should be {absent!r}")
+        if absent in ("id", "question", "answer"):
+            raise ValueError(f"there is no key {absent!r} among {', '.join(keys) or 'no keys'}")
 
 
 def _criterion(entry: dict[str, Any] | str, equal_share: float) -> dict[str, Any]:

@@ -35,6 +35,8 @@ from scibench_physci.question_file import read_items
 BUNDLED = Path(__file__).parent / "bank"
 
 _PUBLISHED_ID = re.compile(r"physci-\d+")
+_PROSE, _PROGRAM = AnswerFormat(), AnswerFormat(filename="solution.py", language="python")
+_PYTHON = Runtime.python()
 _log = logging.getLogger(__name__)
 
 
@@ -92,9 +94,9 @@ class Questions(TaskSource[Item]):
             id=item.id,
             prompt=item.question,
             attachments=tuple(_attachment(path) for path in paths if path.is_file()),
-            answer=AnswerFormat(filename="solution.py", language="python") if is_code else AnswerFormat(),
+            answer=_PROGRAM if is_code else _PROSE,
             tags={name: value for name, value in tags.items() if value},
-            runtime=Runtime.python(),
+            runtime=_PYTHON,
         )
 
     def settings(self) -> Mapping[str, Any]:

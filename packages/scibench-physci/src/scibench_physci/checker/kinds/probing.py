@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-import sympy
-
 from scibench_physci.checker.budget import Budget
 from scibench_physci.checker.notation.trees import Call, Tree, UndefinedError, evaluate, symbols_in, walk
 
@@ -96,7 +94,7 @@ def _points(*trees: Tree) -> Iterator[Point]:
     Points come in reciprocal pairs, so that both `a > b` and `a < b` are tried.
     """
     symbols = symbols_in(*trees)
-    is_signed = any(isinstance(node, Call) and node.function is sympy.Abs for tree in trees for node in walk(tree))
+    is_signed = any(isinstance(node, Call) and node.function is abs for tree in trees for node in walk(tree))
     for number in range(_TRIES // 2):
         point = {symbol: 3 ** random.Random(f"{symbol} {number}").uniform(-1, 1) for symbol in symbols}
         yield dict(point)

@@ -15,13 +15,11 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
-import sympy
-
 from scibench_physci.checker.budget import TooMuchWorkError
 from scibench_physci.checker.notation.cursor import Cursor
 from scibench_physci.checker.notation.numerals import Numeral, read_numeral
 from scibench_physci.checker.notation.symbols import FUNCTIONS, read_symbol
-from scibench_physci.checker.notation.trees import Call, Tree, negative
+from scibench_physci.checker.notation.trees import MATHS, Call, Tree, negative
 
 _PLUS = re.compile(r" ?([-+]) ?")
 _SPACED_PLUS = re.compile(r"(?!(?<=\d)-[\d.]) ?([-+]) ?")  # 3-5 is a range
@@ -140,7 +138,7 @@ class Parser:
         if not tree:
             self.cursor.position = start
         elif self.cursor.take(_FACTORIAL):
-            tree = Call(sympy.gamma, (Call(operator.add, (tree, integer(1))),))
+            tree = Call(MATHS.gamma, (Call(operator.add, (tree, integer(1))),))
         elif step := self._after(_RAISE, self._signed):
             tree = Call(operator.pow, (tree, step[1]))
         self._depth -= 1
@@ -151,11 +149,11 @@ class Parser:
             inner = self.sum()
             if not inner or not self.cursor.take(_CLOSE[opened[1]]):
                 return None
-            return Call(sympy.Abs, (inner,)) if opened[1] == "|" else inner
+            return Call(abs, (inner,)) if opened[1] == "|" else inner
         if self.cursor.take(_PI):
             return "π"
         if step := self._after(_EULER if self.letters is None else _EULER_NOT_CHARGE, self._signed):
-            return Call(sympy.exp, (step[1],))
+            return Call(MATHS.exp, (step[1],))
         if function := self.cursor.take(_FUNCTION):
             return self._application(function[1])
         self.cursor.take(_SPACE)
@@ -186,7 +184,7 @@ class Parser:
         tree = Call(function, (argument,))
         if base or (name == "log" and self.convention is Convention.USUAL):
             radix = integer(int(base[1] or base[2]) if base else 10)
-            tree = Call(operator.truediv, (tree, Call(sympy.log, (radix,))))
+            tree = Call(operator.truediv, (tree, Call(MATHS.ln, (radix,))))
         return Call(operator.pow, (tree, exponent[1])) if exponent else tree
 
     def _argument(self, function: str) -> Tree | None:

@@ -4,20 +4,19 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import sympy
-
 from scibench_physci.checker.notation.cursor import Cursor
 from scibench_physci.checker.notation.latex import GREEK
+from scibench_physci.checker.notation.trees import MATHS
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(sympy, name) for name in ("sinh", "cosh", "tanh", "coth", "cot", "sec", "csc", "exp")},
-    **{name: getattr(sympy, name) for name in ("sin", "cos", "tan")},
-    **{f"arc{name}": getattr(sympy, f"a{name}") for name in ("sin", "cos", "tan")},
-    "√": sympy.sqrt,
-    "sqrt": sympy.sqrt,
-    "abs": sympy.Abs,
-    "ln": sympy.log,
-    "log": sympy.log,
+    **{name: getattr(MATHS, name) for name in ("sinh", "cosh", "tanh", "coth", "cot", "sec", "csc", "exp")},
+    **{name: getattr(MATHS, name) for name in ("sin", "cos", "tan")},
+    **{f"arc{name}": getattr(MATHS, f"a{name}") for name in ("sin", "cos", "tan")},
+    "√": MATHS.sqrt,
+    "sqrt": MATHS.sqrt,
+    "abs": abs,
+    "ln": MATHS.ln,
+    "log": MATHS.ln,
 }
 
 _SPELT = GREEK | {"eps": "ε"}

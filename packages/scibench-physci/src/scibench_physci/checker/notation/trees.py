@@ -1,22 +1,24 @@
 """Expression trees, and their value at a point.
 
-SymPy does the arithmetic, one node at a time and on floats only. It is never asked to simplify or to
-parse, since neither can be bounded and its parser calls `eval`.
+mpmath does the arithmetic, one node at a time. Nothing is simplified symbolically, since that cannot be bounded.
 """
 
 import operator
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import sympy
+import mpmath
 
 from scibench_physci.checker.budget import Budget
 from scibench_physci.checker.notation.numerals import Numeral
 
-_DIGITS = 20
+MATHS = mpmath.MPContext()
+MATHS.dps = 20  # digits: more than a float's, for differences such as γ - 1 at everyday speeds
+_MATHS_LOCK = threading.Lock()  # its functions change its precision while they work
 _LARGEST = 1e300
-_CONSTANTS = {"π": sympy.pi, "i": sympy.I}
+_CONSTANTS = {"π": +MATHS.pi, "i": MATHS.j}
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,10 @@ def symbols_in(*trees: Tree) -> frozenset[str]:
 
 
 def evaluate(tree: Tree, point: Mapping[str, complex], budget: Budget) -> complex:
-    return _as_float(tree) if isinstance(tree, Numeral) else complex(_value(tree, point, budget))
+    if isinstance(tree, Numeral):
+        return _as_float(tree)
+    with _MATHS_LOCK:
+        return complex(_value(tree, point, budget))
 
 
 def _as_float(numeral: Numeral) -> float:
@@ -62,21 +67,19 @@ def _as_float(numeral: Numeral) -> float:
 
 def _value(tree: Tree, point: Mapping[str, complex], budget: Budget) -> Any:
     if isinstance(tree, str):
-        return sympy.N(_CONSTANTS[tree] if tree in _CONSTANTS else point[tree], _DIGITS)
+        return _CONSTANTS[tree] if tree in _CONSTANTS else MATHS.convert(point[tree])
     if isinstance(tree, Numeral):
-        return sympy.Float(_as_float(tree), _DIGITS)
+        return MATHS.mpf(_as_float(tree))
     arguments = [_value(argument, point, budget) for argument in tree.arguments]
-    # Complex arithmetic costs SymPy about ten times as much.
-    budget.spend(1 if all(argument.is_Number for argument in arguments) else 10)
+    budget.spend()
     try:
-        return _bounded(tree.function(*arguments).evalf(_DIGITS))
+        return _bounded(tree.function(*arguments))
     except (ArithmeticError, ValueError, TypeError) as error:
         raise UndefinedError from error
 
 
 def _bounded(value: Any) -> Any:
     """Refuse a huge or tiny value before it can become the exponent of the next power."""
-    size = abs(float(value)) if value.is_Number else abs(complex(value))
-    if not (1 / _LARGEST < size < _LARGEST or value.is_zero):
+    if value and not 1 / _LARGEST < abs(complex(value)) < _LARGEST:
         raise UndefinedError
-    return value
+    return value if value.imag else value.real

@@ -8,8 +8,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import pint
-
 _PINT_LOCK = threading.Lock()  # a registry fills its caches as it goes
 _ANGLES = ("radian", "degree", "revolution", "arcsecond", "arcminute")
 _NOT_UNITS = frozenset({"as", "am", "al", "pH", "dT", "dV", "dA", "dS", "dH", "dG"})  # words and differentials
@@ -77,6 +75,8 @@ def _counted(expression: str) -> str:
 
 @cache
 def _registry() -> Any:
+    import pint  # slow, and many answers have no unit
+
     return pint.UnitRegistry()
 
 
