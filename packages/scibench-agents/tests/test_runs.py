@@ -113,6 +113,16 @@ def test_an_agent_that_overflows_the_context_fails_but_a_task_or_a_judge_that_do
     assert statuses(quiz("openai/m", judge="openai/j")) == ["error"]
 
 
+def test_a_resumed_agent_finds_its_files_again_and_its_tool_calls_are_counted_once(serve, quiz):
+    posed = Task(id="t", prompt="?", runtime=Runtime.python()), "42"
+    writing = calling("run_python", code="import os; open('kept', 'w').write('42'); print(os.urandom(8))")
+    serve(writing, refusal(400, "Outage"))
+    assert statuses(quiz("tool-use:openai/m", posed)) == ["error"]
+    healthy = serve(calling("run_python", code="print(open('kept').read())"), lambda request: last(request)[:2])
+    (result,) = quiz("tool-use:openai/m", posed).results()
+    assert (result.status, result.usage.tool_calls, len(healthy.requests)) == ("pass", {"run_python": 2}, 2)
+
+
 def test_a_key_in_dotenv_is_used_and_never_shown_or_stored(serve, monkeypatch):
     server = serve(refusal(400, "sk-from-dotenv may not do that"))
     monkeypatch.delenv("OPENAI_API_KEY")

@@ -89,6 +89,14 @@ def test_an_agent_that_uses_up_its_steps_or_tokens_fails(serve, limit, calls):
     assert (result.status, result.warnings, result.usage.model_calls) == ("fail", ("limit",), calls)
 
 
+def test_the_limit_is_still_reported_when_only_the_scoring_was_left(serve):
+    serve("1")
+    options = {"limit": 1, "agent_options": {"turns": 2}, "max_steps": 1, "protocol": "judged"}
+    assert talk(**options)[0].status == "skipped"
+    serve("no")
+    assert [(result.status, result.warnings) for result in talk(judge="http/j", **options)] == [("fail", ("limit",))]
+
+
 def test_agents_with_their_own_models_and_options_share_a_run(serve):
     serve("1")
     results = talk(["talker:http/a:7b", "talker"], limit=1, agent_options={"talker.turns": 2})

@@ -99,6 +99,9 @@ class Model(Configurable, ABC):
 
     options: ModelOptions
 
+    def setup(self) -> None:
+        """Runs once before the first call, and before any work if it is an agent's. It may raise `InputError`."""
+
     @abstractmethod
     def complete(
         self,

@@ -4,10 +4,11 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from types import ModuleType
 
 from scibench_core import LimitError, ModelError
 
@@ -18,11 +19,23 @@ _TOO_LONG = re.compile(
 )
 # Google answers a bad key with 400, as do Anthropic and DashScope an empty account.
 _NO_ACCESS = re.compile(r"valid api key|api key not valid|api key expired|credit balance|usage limits|arrearage")
+_WRONG_KEY = re.compile(r"invalid.(x.)?api.key|incorrect api key|valid api key|api key (not valid|expired)")
 _UNSUPPORTED = re.compile(r"unsupported|not support|deprecated|not permitted|max_completion_tokens")
 
 
 class SchemaRefusedError(ModelError):
     """The server cannot enforce this schema. The caller may try a simpler one, or ask in words."""
+
+
+@contextmanager
+def as_refusals(sdk: ModuleType) -> Iterator[None]:
+    """Both SDKs name their errors alike."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise RefusalError(error.status_code, error.response.text, error.response.headers) from None
+    except sdk.APIConnectionError as error:
+        raise RefusalError(0, f"{error} {error.__cause__ or ''}") from None
 
 
 @dataclass
@@ -65,6 +78,10 @@ class RefusalError(Exception):
             fatal=status in (401, 402, 404) or forbidden or spent_quota in text or bool(_NO_ACCESS.search(text)),
             throttled=status in (429, 529),
         )
+
+    @property
+    def is_of_a_wrong_key(self) -> bool:
+        return self.status in (400, 401) and bool(_WRONG_KEY.search(self.body.lower()))
 
     @property
     def _too_long(self) -> bool:

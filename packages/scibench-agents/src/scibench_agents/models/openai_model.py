@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import openai
-
 from scibench_agents.models import openai_wire
 from scibench_agents.models.failures import RefusalError
 from scibench_agents.models.sdk_model import Schema, SdkModel
 from scibench_agents.models.services import Service
 from scibench_core import Message, ModelOptions, Reply, Tool
+
+_WITH_THE_KEY = {"security": {"bearer_auth": True}}
+"""And never with OPENAI_ADMIN_KEY."""
 
 
 class ChatOptions(ModelOptions):
@@ -22,6 +23,7 @@ class ChatOptions(ModelOptions):
 class OpenAIModel(SdkModel):
     options: ChatOptions
 
+    SDK = "openai"
     SERVICE = Service(
         "openai",
         "https://api.openai.com/v1",
@@ -33,22 +35,16 @@ class OpenAIModel(SdkModel):
     def __init__(self, options: ChatOptions) -> None:
         super().__init__(options)
         self._pdf_as_text = not self.TAKES_PDF if options.pdf_as_text is None else options.pdf_as_text
-        self._client = openai.OpenAI(
-            api_key=self._key,
-            base_url=self._url,
-            timeout=options.request_timeout_s,
-            max_retries=0,  # core retries
-        )
+
+    def _connect(self, sdk: Any) -> Any:
+        timeout_s = self.options.request_timeout_s
+        return sdk.OpenAI(api_key=self._key, base_url=self._url, timeout=timeout_s, max_retries=0)  # core retries
 
     def _send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema, **settings: Any) -> Reply:
         request = openai_wire.request(messages, tools, schema, pdf_as_text=self._pdf_as_text)
-        try:
-            create = self._client.chat.completions.with_raw_response.create
-            text = create(model=self.options.model, **request, **settings).http_response.text
-        except openai.APIStatusError as error:
-            raise RefusalError(error.status_code, error.response.text, error.response.headers) from None
-        except openai.APIConnectionError as error:
-            raise RefusalError(0, f"{error} {error.__cause__ or ''}") from None
+        body = {"model": self.options.model, **request, **settings}
+        # It is in wire format already, and `chat.completions.create` would walk all its types to convert it again.
+        text = self._client.post("/chat/completions", body=body, cast_to=str, options=_WITH_THE_KEY)
         with suppress(ValueError, TypeError, AttributeError):
             completion = openai_wire.Completion.model_validate(json.loads(text))
             if completion.choices[0].finish_reason != "error":

@@ -35,6 +35,13 @@ class RetryingModel(Model):
         self._answered = self._failed_calls = 0
         self._quiet_until = 0.0
         self._down: ModelError | None = None
+        self._setting_up, self._is_set_up = threading.Lock(), False
+
+    def setup(self) -> None:
+        with self._setting_up:
+            if not self._is_set_up:
+                self._model.setup()
+                self._is_set_up = True
 
     def require_up(self) -> None:
         if self._traffic.stopping.is_set():
@@ -49,6 +56,7 @@ class RetryingModel(Model):
         tools: Sequence[Tool] = (),
         schema: Mapping[str, Any] | None = None,
     ) -> Reply:
+        self.setup()
         retries, answered = 0, self._answered
         while True:
             try:

@@ -83,9 +83,7 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
             pending = [job for job in jobs if store.unfinished(job.trial)]
             finished = {trial.key for trial in trials} - {job.trial.key for job in pending}
             kept = [result for result in store.results() if result.key in finished]
-            for scorer in dict.fromkeys(job.scorer for job in pending):
-                with unrecorded_context(resources) as context:
-                    scorer.setup(context)
+            _set_up(pending, resources)
             if pending:
                 store.begin(manifest, trials, _invocation(request, selection, resources))
             results = as_finished(
@@ -96,6 +94,16 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
             return store
     finally:
         resources.close()
+
+
+def _set_up(jobs: Sequence[Job], resources: Resources) -> None:
+    """Models come first, so that a wrong key is found before a runtime is built."""
+    for entrant in {job.entrant.name: job.entrant for job in jobs}.values():
+        if entrant.model:
+            resources.model(entrant.model, entrant.model_options).setup()
+    for scorer in dict.fromkeys(job.scorer for job in jobs):
+        with unrecorded_context(resources) as context:
+            scorer.setup(context)
 
 
 def plan(request: Request, selection: Selection, resources: Resources) -> list[Job]:
