@@ -78,7 +78,7 @@ def calibrate(
     if case.exact:
         reference = masked(exact_fields(case, problem), ~np.isnan(answer.fields["u"]))
     else:
-        settings = affordable(problem, finer, at_least=min(finer.resolution, case.baseline.resolution))
+        settings = affordable(bench.library, problem, finer, at_least=min(finer.resolution, case.baseline.resolution))
         solver = bench.library.oracle(case.equation_type, settings, corrections)
         reference = _without_noise(OracleRun(solver, shown, problem).cached(bench).fields, answer)
     reference = masked(reference, judged(problem))

@@ -38,6 +38,7 @@ class Crash:
     time_s: float
     log: str
     """The end of its output, where a traceback's cause is."""
+    log_title: str = "The end of its output"
 
 
 def output_shapes(problem: Problem) -> dict[str, tuple[int, ...]]:
@@ -75,8 +76,11 @@ def over_a_limit(ran: Execution, limits: Limits) -> Crash | None:
     return Crash("timeout" if ran.exceeded == "time" else ran.exceeded, message, time_of(ran), log_of(ran))
 
 
-def unreadable(ran: Execution) -> Crash:
-    ending = f"exited with status {ran.exit_code}"
+def ending(ran: Execution) -> str:
     with suppress(ValueError):
-        ending = f"was ended by {signal.Signals(ran.exit_code - 128).name}"
-    return Crash("other", f"The solver's process {ending} without a readable answer.", time_of(ran), log_of(ran))
+        return f"was ended by {signal.Signals(ran.exit_code - 128).name}"
+    return f"exited with status {ran.exit_code}"
+
+
+def unreadable(ran: Execution) -> Crash:
+    return Crash("other", f"The solver's process {ending(ran)} without a readable answer.", time_of(ran), log_of(ran))

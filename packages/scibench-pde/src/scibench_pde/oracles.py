@@ -12,14 +12,12 @@ import numpy as np
 
 from scibench_core import HarnessError, Limits, cache_folder, digest, write_file
 from scibench_pde.execution import Answer, Crash
-from scibench_pde.libraries.base import Bench
+from scibench_pde.libraries.base import Bench, SolverLibrary
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Problem, Spec
 
 _LIMITS = Limits(timeout_s=1800, memory_bytes=8 * 2**30)
 _COSTS = ("time_s", "cpu_s", "peak_memory_bytes")
-_MOST_UNKNOWNS = {(2, True): 1_200_000, (2, False): 600_000, (3, True): 400_000, (3, False): 90_000}
-"""For a reference, by dimension and by whether the matrix is definite: what stays well within 4 GB."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def npz(**arrays: Any) -> bytes:
     return buffer.getvalue()
 
 
-def affordable(problem: Problem, settings: Discretisation, at_least: int = 1) -> Discretisation:
+def affordable(library: SolverLibrary, problem: Problem, settings: Discretisation, at_least: int = 1) -> Discretisation:
     """The same, on the finest mesh up to its own that fits in memory."""
     domain, equation = problem.domain, problem.equation
     box = domain.bounds
@@ -82,6 +80,6 @@ def affordable(problem: Problem, settings: Discretisation, at_least: int = 1) ->
         (domain.dimension if field.vector else 1) * (settings.degree + field.degree_offset) ** domain.dimension
         for field in equation.fields
     )
-    most = _MOST_UNKNOWNS[domain.dimension, equation.matrix == "definite"]
+    most = library.most_unknowns(problem, settings)
     finest = int((most / (per_cell * volume)) ** (1 / domain.dimension))
     return dataclasses.replace(settings, resolution=min(settings.resolution, max(finest, at_least)))

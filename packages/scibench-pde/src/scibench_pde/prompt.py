@@ -26,7 +26,7 @@ def write_prompt(problem: Problem, gates: Gates, library: SolverLibrary, version
         target_error=f"{gates.target_error:.3g}",
         target_time=f"{gates.time_limit_s():.1f}",
         rules=rules.strip(),
-        guide=resource(f"{library.name}.md").strip(),
+        guide=library.guide().strip(),
     )
 
 

@@ -84,7 +84,8 @@ def _needs_matching(case: PdeCase, problem: Problem) -> bool:
 def _calibrated(case: PdeCase, spec: Spec, shown: Gates, floor: float, bench: Bench) -> Gates:
     problem = case.problem(spec)
     baseline = OracleRun(shown.baseline.solver, spec, problem)
-    finer = OracleRun(bench.library.oracle(case.equation_type, _reference_settings(case, problem)), spec, problem)
+    settings = affordable(bench.library, problem, _reference_settings(case, problem))
+    finer = OracleRun(bench.library.oracle(case.equation_type, settings), spec, problem)
     reference = masked(finer.fresh(bench).fields, surely_inside(problem.domain, problem.grid))
     answer = baseline.fresh(bench)
     error = relative_error(answer.fields, reference)
@@ -103,10 +104,9 @@ def _reference_settings(case: PdeCase, problem: Problem) -> Discretisation:
         )
         degree, resolution = 3, math.ceil(wanted) + (own.resolution == math.ceil(wanted))
     step = own.time_step and min(own.time_step * 0.7, problem.duration / 24)
-    settings = dataclasses.replace(
+    return dataclasses.replace(
         own, resolution=resolution, degree=degree, time_step=step, upwinding=own.upwinding / degree, published=False
     )
-    return affordable(problem, settings)
 
 
 def _shortcuts(twin: Gates, shown_answer: Fields) -> Iterator[Points]:

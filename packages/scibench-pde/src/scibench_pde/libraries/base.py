@@ -17,6 +17,9 @@ from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Problem, Spec
 from scibench_pde.resources import resource
 
+_MOST_UNKNOWNS = {(2, True): 1_200_000, (2, False): 600_000, (3, True): 400_000, (3, False): 90_000}
+"""With PETSc's solvers, by dimension and by whether the matrix is definite."""
+
 
 @dataclass(frozen=True)
 class Release:
@@ -92,6 +95,16 @@ class SolverLibrary(ABC):
     def unsupported(cls, case: PdeCase) -> str | None:
         """Why we have no baseline for the case, as a sentence."""
         return None
+
+    @classmethod
+    def most_unknowns(cls, problem: Problem, settings: Discretisation) -> int:
+        """For a reference: what stays well within 4 GB."""
+        return _MOST_UNKNOWNS[problem.domain.dimension, problem.equation.matrix == "definite"]
+
+    @classmethod
+    def guide(cls) -> str:
+        """The end of the prompt."""
+        return resource(f"{cls.name}.md")
 
     def shown(self, case: PdeCase, spec: Spec) -> Spec:
         """`spec` as the library's contract hands it to a solver."""

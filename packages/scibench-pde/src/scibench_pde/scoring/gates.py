@@ -151,7 +151,7 @@ class GateScorer(Scorer[Any]):
         }
         artifacts = {"output.log": outcome.log.encode()} if outcome.log else {}
         if isinstance(outcome, Crash):
-            feedback = f"{outcome.message}\n\nThe end of its output:\n\n{outcome.log}" if outcome.log else ""
+            feedback = f"{outcome.message}\n\n{outcome.log_title}:\n\n{outcome.log}" if outcome.log else ""
             details |= {"error_message": outcome.message, "stderr": outcome.log}
             return _verdict(Failure("exec", outcome.failure_class, outcome.message, feedback), details, artifacts, ())
         details["error"] = posed.gates.error(outcome.fields)
@@ -167,7 +167,7 @@ class GateScorer(Scorer[Any]):
         spec, reference = posed.gates.baseline.spec, posed.gates.reference
         details["solver_info"] = outcome.solver_info
         details["math_type_metrics"] = metrics.by_math_type(
-            spec, outcome.solver_info, outcome.fields["u"], details["time"]
+            posed.case.spec | spec, outcome.solver_info, outcome.fields["u"], details["time"]
         )
         if not failure:
             details["universal_metrics"] = metrics.universal(outcome.fields["u"], reference["u"])
