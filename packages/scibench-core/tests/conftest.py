@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+import scibench_core
 from scibench_core.registry import registry
 from scibench_core.testing import ChatServer
 
 TOY = Path(__file__).parent / "toy"
+_OPTIONS = ("addend", "colours", "limit", "prefix", "protocol", "timeout", "variant")
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +61,23 @@ def serve(monkeypatch):
     yield start
     for server in servers:
         server.__exit__()
+
+
+@pytest.fixture
+def graded():
+    """Grades saved sums. Each agent has a letter a task (Pass, fail, error, - absent), and a space between seeds."""
+
+    def grade(output, **settings):
+        options = {name: settings.pop(name) for name in list(settings) if name in _OPTIONS}
+        lines = [
+            {"id": f"{options.get('prefix', 't')}{n}", "agent": agent, "seed": seed, "response": answers[letter]}
+            for agent, seeds in settings.items()
+            for seed, letters in enumerate(seeds.split())
+            for n, letter in enumerate(letters)
+            if letter in (answers := {"P": str(n + options.get("addend", 1)), "f": "no", "e": "bug"})
+        ]
+        Path("work.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        count = max(len(seeds.split()[0]) for seeds in settings.values())
+        return scibench_core.score("sums", "work.jsonl", output=output, count=count, **options)
+
+    return grade

@@ -112,7 +112,7 @@ def test_errors_stand_beside_the_rate_and_set_the_exit_status(cli):
     answers = ["1", "2", "3", "0", "bug"]
     Path("w.jsonl").write_text("\n".join(json.dumps({"id": f"t{n}", "response": a}) for n, a in enumerate(answers)))
     summary = cli("score sums --count 5 --submissions w.jsonl --output A", status=1)
-    assert re.search(r"submitted +75\.0% +30\.1% to 95\.4% +3 +1 +1 +0 ", summary)
+    assert re.search(r"submitted +75\.0% +28\.9 to 96\.6 +3 +1 +1 +0 ", summary)
     assert [result["score"] for result in cli.results()] == [1, 1, 1, 0, None]
 
 

@@ -40,7 +40,7 @@ def test_results_are_where_existing_scripts_look_and_can_be_graded_again(data):
     assert summary == json.loads(Path("out/reference/dolfinx/summary.json").read_text())
     assert (summary["pass_rate"], summary["equation_type_summary"]["poisson"]["passed_cases"]) == (1, 1)
 
-    again = scibench_core.score("pde", "out", **data | {"output": "other"})
+    again = scibench_core.score("pde", "out/reference", **data | {"output": "other"})
     assert [(result.agent, result.status, result.is_check) for result in again.results()] == [
         ("reference", "pass", False)
     ]

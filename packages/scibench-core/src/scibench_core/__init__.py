@@ -2,6 +2,7 @@
 
 from scibench_core.agents import Agent, Context, Feedback
 from scibench_core.api import run, score
+from scibench_core.banks import Bank
 from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
@@ -35,6 +36,7 @@ __all__ = [
     "AnswerFormat",
     "Attachment",
     "Attempt",
+    "Bank",
     "Case",
     "Component",
     "Context",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic
 from pydantic import Field
 
 from scibench_core.agents import Context
+from scibench_core.banks import Bank
 from scibench_core.components import Configurable, Options
 from scibench_core.errors import InputError
 from scibench_core.store.records import Attempt, Result
@@ -79,6 +80,11 @@ class TaskSource(Configurable, ABC, Generic[Secret]):
     def fetch(self, folder: Path | None) -> Path:
         """Download the published data, and return what to give as `--data`."""
         raise InputError("This suite has no published data to fetch.")
+
+    @classmethod
+    def bank(cls) -> Bank | None:
+        """The bundled tasks, for `scibench export-bank`."""
+        return None
 
     @classmethod
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:

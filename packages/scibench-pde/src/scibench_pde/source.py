@@ -9,6 +9,7 @@ import click
 from scibench_core import (
     AnswerFormat,
     Attempt,
+    Bank,
     Case,
     Diagnosis,
     InputError,
@@ -20,7 +21,7 @@ from scibench_core import (
     digest,
 )
 from scibench_core.exhibits import Exhibit
-from scibench_pde import pictures, published_data, solver_files
+from scibench_pde import datasheet, pictures, published_data, solver_files
 from scibench_pde.case_files import read_cases
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation_types import chosen_types, installed_types
@@ -100,6 +101,10 @@ class PdeSource(TaskSource[PdeCase]):
         root = published_data.download(folder, self.options.version or "v2")
         click.echo(published_data.CREDIT, err=True)
         return root
+
+    @classmethod
+    def bank(cls) -> Bank:
+        return datasheet.describe(BANK)
 
     @classmethod
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:

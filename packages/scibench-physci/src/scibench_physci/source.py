@@ -15,6 +15,7 @@ from scibench_core import (
     AnswerFormat,
     Attachment,
     Attempt,
+    Bank,
     Case,
     Diagnosis,
     InputError,
@@ -27,7 +28,7 @@ from scibench_core import (
     digest,
 )
 from scibench_core.exhibits import Exhibit
-from scibench_physci import download, metrics, pictures, predictions
+from scibench_physci import datasheet, download, metrics, pictures, predictions
 from scibench_physci.items import Item, QuestionType, is_remote
 from scibench_physci.options import PhysciOptions
 from scibench_physci.question_file import read_items
@@ -131,6 +132,10 @@ class Questions(TaskSource[Item]):
 
     def fetch(self, folder: Path | None) -> Path:
         return download.fetch(folder or Path("PhySciBench"), self.options.with_files, self.options.revision)
+
+    @classmethod
+    def bank(cls) -> Bank:
+        return datasheet.describe(BUNDLED / download.QUESTION_FILE)
 
     @classmethod
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:

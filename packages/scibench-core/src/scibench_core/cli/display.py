@@ -1,13 +1,15 @@
 """What the commands print for people."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
-from scibench_core.cli.tables import money, print_table
-from scibench_core.statistics import STATUSES, Entry, leaderboards
+from scibench_core.cli.tables import one_line, print_table
+from scibench_core.publishing.markup import Table, latex, markdown
+from scibench_core.publishing.summaries import headline
+from scibench_core.statistics import STATUSES, leaderboards
 from scibench_core.store.records import Result
 from scibench_core.store.run import Run
 
@@ -26,7 +28,7 @@ def outcome(run: Run) -> None:
         results(every)
     elif causes := Counter((each.status, each.reason) for each in every if each.score is None):
         print_table(["status", "results", "reason"], ([s, count, why] for (s, why), count in causes.most_common(5)))
-    summary([run])
+    tables(table for board in leaderboards([run]) for table in headline(board))
 
 
 def results(every: Sequence[Result]) -> None:
@@ -46,33 +48,13 @@ def results(every: Sequence[Result]) -> None:
     )
 
 
-def summary(runs: Sequence[Run]) -> None:
-    for board in leaderboards(runs):
-        click.echo(board.title)
-        print_table(
-            ["rank", "agent", "pass rate", "95% interval", *STATUSES, "cost", "notes"], map(_row, board.entries)
-        )
-        notes = [[entry.name, *note] for entry in board.entries for note in _notes(entry).items()]
-        if notes:
-            print_table(["agent", "figure", "value"], notes)
-
-
-def _row(entry: Entry) -> list[object]:
-    rate = entry.rate
-    return [
-        entry.rank,
-        entry.name,
-        f"{rate.value:.1%}" if rate else "-",
-        f"{rate.low:.1%} to {rate.high:.1%}" if rate else "-",
-        *(entry.counts[status] for status in STATUSES),
-        money(entry.cost_usd) if entry.usage.model_calls else "",
-        ", ".join(entry.labels),
-    ]
-
-
-def _notes(entry: Entry) -> dict[str, str]:
-    warnings = ", ".join(f"{code} ({count})" for code, count in entry.warnings.most_common())
-    return {**entry.figures, **({"warnings": warnings} if warnings else {})}
+def tables(every: Iterable[Table], style: str = "table") -> None:
+    for table in every:
+        if style == "table":
+            click.secho(one_line(table.title) + "\n" * (not table.rows), bold=bool(table.rows))
+            print_table(table.headers, table.rows)
+        else:
+            print({"markdown": markdown, "latex": latex}[style](table))
 
 
 def findings(run: Run, checked: Sequence[Result]) -> None:

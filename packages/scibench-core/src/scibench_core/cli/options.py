@@ -24,7 +24,7 @@ SHARED = {
     "agents": _flag(
         "--agent -a", "NAME...", "A model, an agent (with --model), AGENT:MODEL, or `reference`.", multiple=True
     ),
-    "submissions": _flag("--submissions", "PATH", "JSON Lines, or the benchmark's own layout.", type=_PATH),
+    "submissions": _flag("--submissions", "PATH", "JSON Lines, the benchmark's layout, or a run.", type=_PATH),
     "cases": _flag("--cases", "ID...", "Only these tasks.", multiple=True),
     "limit": _flag("--limit", "N", "Only the first N tasks.", type=_COUNT),
     "protocol": _flag("--protocol", "NAME", "`published` or `strict`. Default: what the tasks say."),

@@ -1,11 +1,12 @@
 """Tables for the terminal, in which text from tasks and agents stays text."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 _STYLES = {"pass": "green", "ready": "green", "fail": "red", "error": "yellow", "skipped": "dim"}
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_UNLIMITED_WIDTH = 10_000
+# Control characters, line separators, and the marks that reorder text.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
 
 def money(usd: float | None) -> str:
@@ -14,28 +15,38 @@ def money(usd: float | None) -> str:
     return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}"
 
 
+def one_line(value: object) -> str:
+    return "" if value is None else _UNPRINTABLE.sub(" ", str(value)).strip()
+
+
+def filled_columns(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    """Each under its header, as single lines of text. Those that are empty throughout are left out."""
+    columns = (list(map(one_line, column)) for column in zip(headers, *rows, strict=False))
+    return [column for column in columns if any(column[1:])]
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns that are empty throughout are left out. In a pipe, no line is wrapped."""
+    columns = filled_columns(headers, rows)
+    if sys.stdout.isatty():
+        _print_wrapped(columns)
+    elif columns:
+        widths = [max(map(len, column)) for column in columns]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
+        lines.insert(1, "-" * (sum(widths) + 2 * (len(widths) - 1)))
+        print("\n".join(lines), end="\n\n")
+
+
+def _print_wrapped(columns: list[list[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    cells = [["" if cell is None else _CONTROL.sub(" ", str(cell)).strip() for cell in row] for row in rows]
-    used = [column for column in range(len(headers)) if any(row[column] for row in cells)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in used:
-        longest_word = max(
-            len(word) for text in (headers[column], *(row[column] for row in cells)) for word in text.split()
-        )
-        table.add_column(Text(headers[column]), overflow="fold", min_width=min(longest_word, 24))
-    for row in cells:
-        table.add_row(*(Text(row[column], style=_STYLES.get(row[column], "")) for column in used))
-    console = Console()
-    if console.is_terminal:
-        console.print(table, "", crop=False)
-        return
-    console.width = _UNLIMITED_WIDTH
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
+    for column in columns:
+        longest_word = max(len(word) for text in column for word in text.split())
+        table.add_column(Text(column[0]), overflow="fold", min_width=min(longest_word, 24))
+    for row in list(zip(*columns, strict=True))[1:]:
+        table.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
+    Console().print(table, "", crop=False)

@@ -13,6 +13,7 @@ from scibench_core.engine.entrants import REFERENCE, Entrant, Entry
 from scibench_core.engine.loop import Job, work
 from scibench_core.engine.machines import ExecutorChoice
 from scibench_core.engine.pool import as_finished
+from scibench_core.engine.regrading import earlier_work, is_run
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.selection import Selection
 from scibench_core.errors import InputError
@@ -73,7 +74,7 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
         manifest = Manifest(
             suite=request.suite,
             settings={"timeout": request.timeout or "the default", **selection.source.settings()},
-            agents={job.entrant.name: job.entrant.settings for job in jobs if not job.entrant.saved},
+            agents={job.entrant.name: job.entrant.settings for job in jobs if job.entrant.settings},
         )
         output = request.output or _default_output(request, manifest, selection)
         resources.machines.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
@@ -107,7 +108,7 @@ def _set_up(jobs: Sequence[Job], resources: Resources) -> None:
 
 
 def plan(request: Request, selection: Selection, resources: Resources) -> list[Job]:
-    def job(case: Case[Any], entrant: Entrant, seed: int) -> Job:
+    def job(case: Case[Any], entrant: Entrant, seed: int, **inherited: Any) -> Job:
         protocol = request.protocol or case.protocol
         trial = Trial(
             agent=entrant.name,
@@ -121,9 +122,15 @@ def plan(request: Request, selection: Selection, resources: Resources) -> list[J
             is_check=entrant.is_check,
             tags=case.task.tags,
         )
-        return Job(trial, case, entrant, selection.scorer(protocol))
+        return Job(
+            trial.model_copy(update=inherited) if inherited else trial, case, entrant, selection.scorer(protocol)
+        )
 
     names = list(dict.fromkeys(request.agents))
+    if request.submissions and is_run(request.submissions):
+        if request.seeds > 1 or (request.output and request.output.resolve() == request.submissions.resolve()):
+            raise InputError("A run is graded again with its own seeds, and into another --output.")
+        return [job(*each[:3], **each.trial_fields) for each in earlier_work(request.submissions, selection, names)]
     if saved := selection.saved_work(request.submissions, names, request.output):
         cases = {case.task.id: case for case in selection.cases}
         repeats = 1 if any(each.seed for each in saved) else request.seeds  # unless it has seeds of its own

@@ -19,17 +19,18 @@ class Estimate(NamedTuple):
 
 
 def pass_rate(shares: Sequence[float]) -> Estimate:
-    """The mean of the tasks' shares of passes, with Wilson's interval on the effective number of trials.
+    """The mean of the tasks' shares of passes, with Agresti and Coull's interval on the effective number of trials.
 
     That number is the count of tasks when each task's seeds agree, and grows as they behave like separate tasks.
     """
     tasks, rate = len(shares), fmean(shares)
     greatest_variance = rate * (1 - rate)
     spread = fmean((share - rate) ** 2 for share in shares) / greatest_variance if greatest_variance else 1
-    trials = tasks * (tasks - 1 + _CAUTIOUS_TASKS) / ((tasks - 1) * spread + _CAUTIOUS_TASKS)
+    evidence = 4 * greatest_variance * (tasks - 1)  # near 0% or 100%, few tasks show how seeds vary
+    trials = tasks * (evidence + _CAUTIOUS_TASKS) / (evidence * spread + _CAUTIOUS_TASKS)
     centre = (rate * trials + _Z**2 / 2) / (trials + _Z**2)
-    reach = _Z * sqrt(greatest_variance * trials + _Z**2 / 4) / (trials + _Z**2)
-    return Estimate(rate, centre - reach if rate > 0 else 0.0, centre + reach if rate < 1 else 1.0)
+    reach = _Z * sqrt(centre * (1 - centre) / (trials + _Z**2))
+    return Estimate(rate, max(centre - reach, 0.0), min(centre + reach, 1.0))
 
 
 def paired_difference(differences: Sequence[float]) -> Estimate:

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from scibench_core import Attempt, Case, Diagnosis, Result, Run, Submitted, TaskSource, write_file
+from scibench_core import Attempt, Bank, Case, Diagnosis, Result, Run, Submitted, TaskSource, write_file
 from scibench_core.exhibits import Exhibit
 from scibench_power.library import Entry, Library, fetched_folder
 from scibench_power.simulators.modes import diagnoses
-from scibench_power.suite import download, pictures
+from scibench_power.suite import datasheet, download, pictures
 from scibench_power.suite.options import PowerOptions
 from scibench_power.suite.posing import pose, tags
 from scibench_power.suite.rates import rates
@@ -73,6 +73,10 @@ class PowerSource(TaskSource[Entry]):
 
     def fetch(self, folder: Path | None) -> Path:
         return download.fetch(folder or fetched_folder(), self.options.mirror or download.SOURCE)
+
+    @classmethod
+    def bank(cls) -> Bank:
+        return datasheet.describe()
 
     @classmethod
     def figures(cls, results: Sequence[Result]) -> Mapping[str, str]:
