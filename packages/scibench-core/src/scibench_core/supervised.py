@@ -26,8 +26,10 @@ for name, source in {sources!r}:
 package.server.main()
 """
 _NOBODY = 65534
+_PATIENCE_S = 300
+"""Beyond a command's own limit, after which a silent machine counts as lost."""
 
-Exchange = Callable[[bytes], IO[bytes]]
+Exchange = Callable[[bytes, float], IO[bytes]]
 
 
 def environment_of(runtime: Runtime, base: Mapping[str, str], home: str, tmp: str) -> dict[str, str]:
@@ -59,7 +61,7 @@ class SupervisedSandbox(Sandbox):
         request = messages.pack({"do": verb, **self._place, **fields}, content)
         try:
             with self._lock:
-                answer, content = messages.unpack(self._exchange(request))
+                answer, content = messages.unpack(self._exchange(request, fields.get("timeout_s", 0) + _PATIENCE_S))
         except (EOFError, OSError, ValueError) as error:  # a closed pipe raises the last
             raise MachineLostError("The sandbox was stopped from outside.") from error
         if "unreadable" in answer:
@@ -80,7 +82,7 @@ class RemoteSandbox(SupervisedSandbox):
     """What must be writable there, unless root can make it."""
 
     def __init__(self, exchange: Exchange, runtime: Runtime, environment: Mapping[str, str] | None = None) -> None:
-        """`exchange` puts a request on the supervisor's input, and returns its output.
+        """`exchange` puts a request on the supervisor's input, and returns its output within the given seconds.
 
         One supervisor may answer them all through pipes, or a new one each, from a file. Commands get `environment`,
         or else the supervisor's own.

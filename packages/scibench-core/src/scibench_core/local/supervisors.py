@@ -31,7 +31,7 @@ class Supervisor:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def exchange(self, request: bytes) -> IO[bytes]:
+    def exchange(self, request: bytes, _timeout_s: float) -> IO[bytes]:
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self._process.stdin.write(request)

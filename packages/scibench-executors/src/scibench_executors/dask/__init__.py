@@ -1,0 +1,1 @@
+"""Sandboxes on the workers of a Dask cluster."""

@@ -1,0 +1,67 @@
+"""One worker, as an executor. Files and commands travel as tasks, so no folder need be shared."""
+
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from scibench_core import Execution, Executor, HarnessError, Limits, Runtime, Sandbox
+from scibench_executors.dask.cluster import Cluster
+from scibench_executors.dask.worker import Description
+
+
+class Machine(Executor):
+    def __init__(self, cluster: Cluster, address: str, threads: int) -> None:
+        super().__init__()
+        self._cluster, self._address, self._threads = cluster, address, threads
+        self._known: Description | None = None
+        self._lock = threading.Lock()
+
+    def _describe(self) -> Description:
+        with self._lock:
+            if self._known is None:
+                self._cluster.check_installation(self._address)
+                self._known = self._cluster.call(self._address, "describe")
+            return self._known
+
+    @property
+    def isolation(self) -> str:
+        return self._describe().isolation
+
+    @property
+    def machine(self) -> str:
+        return self._describe().machine
+
+    @property
+    def slots(self) -> int:
+        return min(self._threads, self._describe().cores)
+
+    @contextmanager
+    def open(self, runtime: Runtime) -> Iterator[Sandbox]:
+        self._describe()
+        call, key = partial(self._cluster.call, self._address), uuid.uuid4().hex
+        hidden = tuple(path.resolve() for path in runtime.hidden)  # in case the file system is shared after all
+        call("open", key, runtime.model_copy(update={"hidden": hidden}))
+        try:
+            yield _Sandbox(partial(call, "use", key))
+        finally:
+            with suppress(HarnessError):  # what was read from it stands
+                call("close", key)
+
+
+class _Sandbox(Sandbox):
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call
+
+    def write(self, name: str, content: bytes) -> None:
+        self._call("write", name, content)
+
+    def run(self, command: Sequence[str], limits: Limits) -> Execution:
+        execution: Execution = self._call("run", list(command), limits)
+        return execution
+
+    def read(self, name: str, max_bytes: int = 64 * 2**20) -> bytes:
+        content: bytes = self._call("read", name, max_bytes)
+        return content

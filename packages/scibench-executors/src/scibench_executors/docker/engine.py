@@ -1,0 +1,40 @@
+"""The connection to a container engine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import docker
+import urllib3
+from docker.errors import DockerException
+
+from scibench_core import InputError, MachineLostError
+
+FAILURES = (DockerException, OSError, urllib3.exceptions.HTTPError)
+"""What the SDK raises, or lets through."""
+_TIMEOUT_S = 300
+
+
+def connect() -> docker.APIClient:
+    try:
+        return docker.from_env(timeout=_TIMEOUT_S, max_pool_size=64).api
+    except FAILURES as error:
+        raise InputError(
+            f"No Docker engine answers ({cause_of(error)}). Start Docker or Podman, or set DOCKER_HOST to its address."
+        ) from None
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        raise MachineLostError(f"The Docker engine failed: {cause_of(error)}") from error
+
+
+def cause_of(error: BaseException) -> str:
+    """The engine's own words, or else the failure under the SDK's layers of wrapping."""
+    if explanation := getattr(error, "explanation", None):
+        return str(explanation).strip()
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,1 @@
+"""Sandboxes in the virtual machines of the E2B service."""
