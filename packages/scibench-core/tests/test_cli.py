@@ -26,7 +26,7 @@ def rows(output):
 def test_plugins_are_listed_with_what_to_install(cli):
     listed = {(row["kind"], row["name"]): row for row in rows(cli("list-plugins --json"))}
     assert [listed["suite", "sums"][key] for key in ("package", "version", "ready")] == ["toy-suite", "1.0", True]
-    assert listed["agent", "fancy"]["problem"] == "needs no_such_sdk: install toy-suite[fancy]"
+    assert listed["agent", "fancy"]["problem"] == 'needs no_such_sdk: pip install "no-such-sdk>=2"'
     assert re.search(r"executor +local +scibench-core +\S+ +ready", cli("list-plugins"))
 
 
@@ -66,7 +66,7 @@ def test_the_documented_plugin_works(cli, tmp_path, monkeypatch):
         ("run sums --agent refrence", "Did you mean 'reference'?"),
         ("run sums --agent talker", "needs a model"),
         ("run sums --agent talker --model htp/m", "Did you mean 'http'?"),
-        ("run sums --agent fancy", "install toy-suite[fancy]"),
+        ("run sums --agent fancy", 'pip install "no-such-sdk>=2"'),
         ("run sums --agent talker --model http/m --agent-option turn=2", "turn: Extra inputs"),
         ("run sums --agent reference --cases t0 t11", "There is no task 't11'"),
         ("run sums --agent reference --protocol judge", "Did you mean 'sums/judged'?"),

@@ -15,15 +15,8 @@ sys.path.insert(0, str(Path(__file__).parent / "rigs"))
 
 
 @pytest.fixture(autouse=True)
-def apart_from_real_services(tmp_path, monkeypatch):
-    """A test reaches only the engine, service or cluster that it starts."""
+def _toy_suite(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [*os.environ]:
-        if name.startswith(("DOCKER_", "E2B_", "DASK_")):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
-    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
-    monkeypatch.setenv("E2B_API_URL", "http://127.0.0.1:0")
     monkeypatch.setenv("PYTHONPATH", str(TOY), prepend=os.pathsep)
 
 

@@ -27,7 +27,7 @@ def test_an_executor_that_cannot_work_says_how_to_fix_it_before_any_run_is_made(
 def test_a_missing_extra_is_named(cli, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['distributed'] = None")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
-    assert "`dask`" in cli.score(["pass"], "--executor dask", status=2)
+    assert 'needs distributed: pip install "distributed>=' in cli.score(["pass"], "--executor dask", status=2)
 
 
 def test_doctor_has_a_row_for_each_and_none_is_essential(cli):

@@ -58,8 +58,16 @@ class Entry:
         missing = [module for module in self.component.requires if not importlib.util.find_spec(module)]
         if not missing:
             return None
+        return f"needs {', '.join(missing)}" + (f": {self._installer()}" if self.component.extra else "")
+
+    def _installer(self) -> str:
+        """It names what the extra holds, since the package's own name may be a stranger's in a package index."""
         extra = self.component.extra
-        return f"needs {', '.join(missing)}" + (f": install {self.package}[{extra}]" if extra else "")
+        lines = (line.partition(";") for line in importlib_metadata.requires(self.package) or ())
+        held = [name.strip() for name, _, marker in lines if f"extra == '{extra}'" in marker.replace('"', "'")]
+        return (
+            "pip install " + " ".join(f'"{name}"' for name in held) if held else f"add {self.package}'s extra {extra}"
+        )
 
     def load(self) -> type[Any]:
         if problem := self.problem:

@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import distributed
-
 from scibench_core import HarnessError, InputError, MachineLostError, ScibenchError
 from scibench_executors.dask import worker
 from scibench_executors.heartbeat import Heartbeat
@@ -24,9 +22,7 @@ _PACKAGE = "scibench-executors"
 
 class Cluster:
     def __init__(self, address: str, lease_s: float) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure is reported once, by us
-        warnings.filterwarnings("ignore", "Sending large graph")  # a sandbox's files have no other way
-        self._client: Any = _connect(address)
+        self._client = _connect(address)
         self._session, self._lease_s = uuid.uuid4().hex, lease_s
         self._visited: set[str] = set()
         self._heartbeat = Heartbeat(lambda: self._tell_visited(worker.renew), lease_s)
@@ -109,8 +105,12 @@ class Cluster:
             self._client.close(timeout=_CONNECT_TIMEOUT_S)
 
 
-def _connect(address: str) -> distributed.Client:
+def _connect(address: str) -> Any:
     """`address` may be the file that `dask scheduler --scheduler-file` writes."""
+    import distributed  # it takes over a second, which `doctor` should not pay
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure is reported once, by us
+    warnings.filterwarnings("ignore", "Sending large graph")  # a sandbox's files have no other way
     where = {"scheduler_file" if Path(address).is_file() else "address": address}
     try:
         return distributed.Client(**where, timeout=_CONNECT_TIMEOUT_S, set_as_default=False, name="scibench")

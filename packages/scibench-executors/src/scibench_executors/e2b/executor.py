@@ -1,26 +1,16 @@
-"""A virtual machine for each sandbox. Core's supervisor runs there as root, once for each request."""
+"""A virtual machine for each sandbox."""
 
-import io
 import os
-import shlex
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import partial
-from typing import IO
 
-import e2b
 from pydantic import Field
 
-from scibench_core import Diagnosis, Executor, HarnessError, InputError, Options, RemoteSandbox, Runtime, Sandbox
+from scibench_core import Diagnosis, Executor, InputError, Options, Runtime, Sandbox
 from scibench_executors.blueprints import Blueprint, Workshop
-from scibench_executors.e2b import templates
-from scibench_executors.e2b.service import outages
-from scibench_executors.heartbeat import Heartbeat
 
 _NO_KEY = "E2B needs a key: set E2B_API_KEY, in the environment or in .env."
-_REQUEST, _ANSWER = "/root/scibench-request", "/root/scibench-answer"
-_NOT_FOUND = 127
 
 
 class E2bOptions(Options):
@@ -38,10 +28,11 @@ class E2bExecutor(Executor):
         super().__init__(options)
         if not os.environ.get("E2B_API_KEY"):
             raise InputError(_NO_KEY)
+        from scibench_executors.e2b import machines, templates  # the SDK takes over a second to import
+
         cores, memory_mib = self.options.cores, self.options.memory_gib * 1024
         self._templates = Workshop(partial(templates.obtain, cores=cores, memory_mib=memory_mib))
-        self._alive: set[e2b.Sandbox] = set()
-        self._closed = threading.Event()
+        self._machines = machines.Machines(self.options.lease_s)
 
     @classmethod
     def diagnose(cls) -> Iterable[Diagnosis]:
@@ -60,50 +51,8 @@ class E2bExecutor(Executor):
     def slots(self) -> int:
         return self.options.sandboxes
 
-    @contextmanager
-    def open(self, runtime: Runtime) -> Iterator[Sandbox]:
-        template = self.options.template or self._templates.get(Blueprint.of(runtime))
-        machine = self._create(template)
-        heartbeat = Heartbeat(partial(machine.set_timeout, self.options.lease_s), self.options.lease_s)
-        try:
-            yield RemoteSandbox(partial(_exchange, machine, template), runtime)
-        finally:
-            heartbeat.stop()
-            self._kill(machine)
-
-    def _create(self, template: str) -> e2b.Sandbox:
-        if self._closed.is_set():
-            raise HarnessError("The executor was closed.", code="sandbox")
-        with outages():
-            try:
-                machine = e2b.Sandbox.create(template, self.options.lease_s, allow_internet_access=False)
-            except e2b.SandboxException as error:
-                if error.status_code in templates.UNUSABLE:
-                    raise InputError(f"E2B cannot start the template {template}: {error}") from None
-                raise
-        self._alive.add(machine)
-        return machine
-
-    def _kill(self, machine: e2b.Sandbox) -> None:
-        with suppress(HarnessError, InputError), outages():  # then its lease ends it
-            machine.kill()
-        self._alive.discard(machine)
+    def open(self, runtime: Runtime) -> AbstractContextManager[Sandbox]:
+        return self._machines.open(self.options.template or self._templates.get(Blueprint.of(runtime)), runtime)
 
     def close(self) -> None:
-        self._closed.set()
-        for machine in list(self._alive):
-            self._kill(machine)
-
-
-def _exchange(machine: e2b.Sandbox, template: str, request: bytes, timeout_s: float) -> IO[bytes]:
-    """Through files that only root can reach, since E2B carries a command's own output as text."""
-    script = f"chmod 700 /root && exec {shlex.join(RemoteSandbox.supervisor())} < {_REQUEST} > {_ANSWER}"
-    with outages():
-        machine.files.write(_REQUEST, request, user="root", request_timeout=timeout_s)
-        try:
-            machine.commands.run(script, user="root", timeout=timeout_s)
-        except e2b.CommandExitException as error:
-            if error.exit_code == _NOT_FOUND:
-                raise InputError(f"The template {template} needs python3 on its PATH, to time commands.") from None
-            raise
-        return io.BytesIO(machine.files.read(_ANSWER, format="bytes", user="root", request_timeout=timeout_s))
+        self._machines.close()

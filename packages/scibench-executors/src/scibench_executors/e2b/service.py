@@ -7,6 +7,9 @@ import e2b
 
 from scibench_core import InputError, MachineLostError, ScibenchError
 
+UNUSABLE = (400, 403, 404)
+"""The statuses that blame the template, and not the service."""
+
 
 @contextmanager
 def outages() -> Iterator[None]:

@@ -4,10 +4,8 @@ import e2b
 
 from scibench_core import HarnessError
 from scibench_executors.blueprints import Blueprint, say
-from scibench_executors.e2b.service import outages
+from scibench_executors.e2b.service import UNUSABLE, outages
 
-UNUSABLE = (400, 403, 404)
-"""The statuses that blame the template, and not the service."""
 _TRIAL_S = 15
 
 

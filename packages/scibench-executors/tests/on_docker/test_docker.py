@@ -155,7 +155,7 @@ def test_an_image_that_cannot_time_commands_is_refused(executor, engine):
     with pytest.raises(InputError, match="localhost/bare needs python3 on its PATH"):
         python(executor, "", Runtime(name="any", image="localhost/bare"))
     broken = built_on_python("RUN busybox rm -r /opt/python/lib/*/ctypes")
-    with pytest.raises(InputError, match="whole standard library.*No module named 'ctypes'"):
+    with pytest.raises(InputError, match=r"whole standard library.*No module named 'ctypes'"):
         python(executor, "", broken)
 
 
