@@ -47,7 +47,7 @@ def test_python_is_the_harnesss_version_with_its_libraries(monkeypatch):
 
     monkeypatch.setattr(importlib.metadata, "version", version)
     assert python_dockerfile.__wrapped__().splitlines() == [
-        f"FROM docker.io/library/python:3.{sys.version_info.minor}-slim",
+        f"FROM python:3.{sys.version_info.minor}-slim",
         "RUN pip install --no-cache-dir numpy==2.1.0",
     ]
 

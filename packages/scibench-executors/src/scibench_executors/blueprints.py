@@ -46,7 +46,7 @@ def python_dockerfile() -> str:
     for name in _SCIENCE:
         with suppress(importlib.metadata.PackageNotFoundError):
             pins.append(f"{name}=={importlib.metadata.version(name).partition('+')[0]}")
-    text = f"FROM docker.io/library/python:{sys.version_info.major}.{sys.version_info.minor}-slim\n"
+    text = f"FROM python:{sys.version_info.major}.{sys.version_info.minor}-slim\n"
     return text + (f"RUN pip install --no-cache-dir {' '.join(pins)}\n" if pins else "")
 
 

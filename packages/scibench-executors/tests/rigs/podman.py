@@ -34,7 +34,7 @@ skip_mount_home = "true"
 """
 _REGISTRIES = """
 [[registry]]
-location = "docker.io"
+prefix = "*.io"
 blocked = true
 [[registry]]
 location = "{registry}"
