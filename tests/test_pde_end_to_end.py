@@ -73,8 +73,13 @@ def test_another_package_adds_a_type_and_its_cases(shell):
     )
 
 
-def test_the_demo_shows_what_the_protocols_make_of_a_shortcut(shell):
-    shown = shell("sh", EXAMPLES / "demo.sh")
+def test_what_the_protocols_make_of_a_shortcut(shell):
+    shown = ""
+    for protocol in ("published", "strict"):
+        for solver in ("finite_elements", "copies_the_boundary", "outdated_api"):
+            work = ["--submissions", EXAMPLES / "pde" / f"{solver}.py", "--protocol", protocol, "--output", protocol]
+            shell("scibench", "score", "pde", *PLATE, *work)
+        shown += shell("scibench", "results", protocol)
     assert re.findall(r"warm_plate +(\w+) +(pass|fail +\w+)", re.sub(" +", " ", shown)) == [
         ("finite_elements", "pass"),
         ("copies_the_boundary", "pass"),

@@ -15,11 +15,21 @@ GLOSSARY = {
     "exec": "The solver did not run to an answer.",
     "accuracy": "The solver ran, but its answer is too far from the reference.",
     "time": "The answer is accurate, but the solver is too slow.",
-    "integrity": "The solver did not show that it solves the equation: its answer has holes, it never used the "
-    "library, or it failed a hidden twin of the case with other data.",
+    "integrity": "The answer has holes, the library was not used, or a hidden twin with other data was not solved.",
     "oracle": "Our own solver could not make the reference.",
     "twin": "No fair hidden twin of the case could be made.",
-    "boundary_reveals_solution": "The boundary formula is the solution, so copying it is accurate enough to pass.",
+    "boundary_reveals_solution": "The boundary formula is the solution, so copying it is accurate enough on the "
+    "case that is shown.",
+    **{
+        f"{data}_contradicts_solution": f"The case's {data} data does not have the reference as its solution."
+        for data in ("source", "initial", "boundary")
+    },
+    "baseline_misses_target": "The target is below our own solver's error.",
+    "zeros_meet_target": "An answer of zeros passes.",
+    "geometry_mismatch": "The published oracle solves on another domain than the stated one.",
+    "periodic_ignored": "The published oracle ignores the stated periodicity.",
+    "reference_is_baseline": "The reference is no finer than the baseline.",
+    "repaired": "The published case was repaired before it was posed.",
     "nan_points_dropped": "The answer has NaN inside the domain, and the published rules ignore those points.",
     "library_not_loaded": "The solver never imported the finite-element library.",
     "library_unused": "The solver imported the finite-element library, but compiled no form with it.",

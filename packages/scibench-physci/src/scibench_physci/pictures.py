@@ -18,6 +18,7 @@ GLOSSARY = {
     "reference": "The reference's own program did not run.",
     "empty_reference": "The question has no reference answer.",
     "unknown_type": "The question is of no known type.",
+    "missing_attachment": "The question was asked without a file that it names.",
     "values_differ": "Some values are wrong, which the published rules allow in a pass.",
     "checker_disagrees": "The judge accepted an answer that our checker finds wrong.",
     "program_failed": "The program crashed after it printed its result.",

@@ -11,6 +11,7 @@ import click
 
 from scibench_core.cli.exports import export, export_bank
 from scibench_core.cli.installation import doctor, list_plugins
+from scibench_core.cli.reports import report, show
 from scibench_core.cli.results import compare, results
 from scibench_core.cli.suite_commands import COMMANDS
 from scibench_core.errors import InputError, ScibenchError
@@ -33,7 +34,7 @@ class _Root(click.Group):
 
 @click.group(
     cls=_Root,
-    commands=[*COMMANDS, results, compare, export, export_bank, list_plugins, doctor],
+    commands=[*COMMANDS, results, compare, report, show, export, export_bank, list_plugins, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     epilog="A suite's own commands are under `scibench SUITE`.",
 )

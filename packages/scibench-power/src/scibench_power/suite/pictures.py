@@ -32,6 +32,7 @@ GLOSSARY = {
     "claims_taken_as_measured": "The published rules take an inverter's own claims for measurements.",
     "optimistic_claim": "The claims are beyond the published tolerance, which does not block a pass.",
     "unphysical_values": "A value is zero or negative, or the efficiency is 100% or more.",
+    "card_defect": "The task's card fails the published validation.",
     "wrong_topology": "The topology is not the task's, which the published rules do not check.",
 }
 
