@@ -81,6 +81,25 @@ def test_after_kill_9_no_solver_and_no_folder_is_left(cli, isolation, scratch):
     wait_until(lambda: not any(scratch.iterdir()) and not processes_with(str(scratch)))
 
 
+def test_a_solver_that_a_batch_system_ends_with_all_else_gets_no_verdict_for_it(cli, isolation, scratch):
+    submit(f"open('started', 'w'); import time; time.sleep(3)  # {scratch}")
+    process = cli.start(SCORE)
+    wait_until(lambda: any(scratch.glob("*/job/started")))
+    solver = max(processes_with(f"# {scratch}"), key=lambda pid: len(ancestors(pid)))
+    above = ancestors(solver)
+    supervisor = above[above.index(process.pid) - 1]
+    for pid in (int(solver), supervisor):
+        os.kill(pid, signal.SIGTERM)
+        time.sleep(0.2)
+    process.communicate()
+    assert verdicts(cli) == [("pass", None)]
+
+
+def ancestors(pid):
+    parent = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+    return [parent, *ancestors(parent)] if parent > 1 else []
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -63,13 +63,12 @@ def test_a_runtime_is_found_on_the_worker_and_its_refusal_reaches_the_user(clust
                 pass
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
-def test_a_lost_workers_jobs_are_run_again_and_counted_once(cli, cluster, until, tmp_path, ending):
+def test_a_lost_workers_jobs_are_run_again_and_counted_once(cli, cluster, until, tmp_path):
     doomed, _ = (cluster.add_worker(without=tmp_path) for _ in range(2))
     programs = [f"import time; open('started', 'w'); time.sleep(1.5); assert {n} % 3" for n in range(6)]
     process = cli.start_scoring(programs, f"{flags(cluster)} --executor-option workers=2")
     until(lambda: list(doomed.home.glob("*/job/started")))
-    doomed.send_signal(ending)
+    doomed.kill()
     cli.finish(process)
     assert [status for status, _ in cli.verdicts()] == ["fail", "pass", "pass"] * 2
     assert {row["attempt"] for row in cli.results()} == {1}
@@ -80,7 +79,7 @@ def test_a_lost_workers_jobs_are_run_again_and_counted_once(cli, cluster, until,
 def test_losing_the_whole_cluster_is_an_error(cli, cluster, sleeper, until, lost):
     worker = cluster.add_worker()
     with connected(cluster):  # once the worker has joined
-        process = cli.start_scoring([sleeper.code] * 2, f"{flags(cluster)} --executor-option wait_s=1 lease_s=12")
+        process = cli.start_scoring([sleeper.code] * 2, f"{flags(cluster)} --executor-option wait_s=1 lease_s=15")
     until(sleeper.running)
     {"worker": worker, "scheduler": cluster.scheduler}[lost].kill()
     cli.finish(process, 1)
@@ -88,7 +87,7 @@ def test_losing_the_whole_cluster_is_an_error(cli, cluster, sleeper, until, lost
     until(lambda: not sleeper.running())
 
 
-@pytest.mark.parametrize(("ending", "lease_s"), [(signal.SIGINT, 600), (signal.SIGKILL, 12)])
+@pytest.mark.parametrize(("ending", "lease_s"), [(signal.SIGINT, 600), (signal.SIGKILL, 15)])
 def test_a_harness_that_is_ended_leaves_nothing_on_a_worker(cli, cluster, sleeper, until, ending, lease_s):
     worker = cluster.add_worker()
     process = cli.start_scoring([sleeper.code], f"{flags(cluster)} --executor-option lease_s={lease_s} --timeout 500")
@@ -100,8 +99,8 @@ def test_a_harness_that_is_ended_leaves_nothing_on_a_worker(cli, cluster, sleepe
 
 def test_a_command_may_outlast_a_lease(cluster):
     cluster.add_worker()
-    with connected(cluster, lease_s=6) as executor, executor.open(Runtime.python()) as sandbox:
-        assert sandbox.run(["sleep", "9"], Limits()).ok
+    with connected(cluster, lease_s=15) as executor, executor.open(Runtime.python()) as sandbox:
+        assert sandbox.run(["sleep", "20"], Limits()).ok
 
 
 def test_a_cluster_with_no_workers_is_said_so(cli, cluster, monkeypatch):

@@ -54,7 +54,7 @@ def test_the_network_is_in_no_timing(service):
 
 
 def test_a_machine_lasts_while_the_harness_does(service):
-    assert python("import time; time.sleep(9)", template="mine", lease_s=6).ok
+    assert python("import time; time.sleep(15)", template="mine", lease_s=10).ok
 
 
 def test_an_interrupt_ends_the_machine_at_once(cli, service, sleeper, until):
@@ -66,7 +66,7 @@ def test_an_interrupt_ends_the_machine_at_once(cli, service, sleeper, until):
 
 
 def test_the_machine_of_a_killed_harness_ends_with_its_lease(cli, service, sleeper, until):
-    process = cli.start_scoring([sleeper.code], f"{FLAGS} lease_s=6")
+    process = cli.start_scoring([sleeper.code], f"{FLAGS} lease_s=10")
     until(sleeper.running)
     process.kill()
     process.communicate()

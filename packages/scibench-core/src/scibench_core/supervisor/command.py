@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 _POLL_S = 0.02
 _DISK_POLL_S = 0.25
-_KILLED = 128 + signal.SIGKILL
+_KILLED, _TERMINATED = 128 + signal.SIGKILL, 128 + signal.SIGTERM
+_SHUTDOWN_S = 2
+"""A batch system or a shutdown signals every process in turn. If ours comes within this, there is no verdict."""
 
 
 class Command:
@@ -46,6 +48,8 @@ class Command:
             pass
         for descriptor in self.open_pipes:
             os.close(descriptor)
+        if self.exit_code in (_KILLED, _TERMINATED) and not exceeded:
+            time.sleep(_SHUTDOWN_S)
         self.disk_checked = float("-inf")
         exceeded = exceeded or self._stored_too_much()
         text = {name: data[: self.job["output_bytes"]].decode(errors="replace") for name, data in self.received.items()}

@@ -21,6 +21,8 @@ def main() -> None:
     confinement.adopt_orphans()
     confinement.hide_memory()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a container's first process gets only the signals that it handles
+    if os.getpid() != 1:
+        signal.signal(signal.SIGTERM, _stop)
     with suppress(PermissionError):  # root has no limit on processes, so its fork loop must not starve the polls
         os.setpriority(os.PRIO_PROCESS, 0, -15)
     # Requests from a file come with no harness behind them to wait for.
@@ -36,6 +38,10 @@ def main() -> None:
         if "temporary" in request:
             folder.remove(request["temporary"])
         os._exit(0)
+
+
+def _stop(*_: object) -> None:
+    raise EOFError
 
 
 def _answer(request: dict[str, Any], content: bytes, child_ended: int, watched: list[int]) -> bytes:

@@ -2,7 +2,9 @@
 
 import importlib.metadata
 import logging
+import math
 import threading
+import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
@@ -17,6 +19,7 @@ from scibench_executors.heartbeat import Heartbeat
 
 POLL_S = 0.5
 _CONNECT_TIMEOUT_S = 10
+_DOUBT_S = 30
 _PACKAGE = "scibench-executors"
 
 
@@ -25,6 +28,7 @@ class Cluster:
         self._client = _connect(address)
         self._session, self._lease_s = uuid.uuid4().hex, lease_s
         self._visited: set[str] = set()
+        self._lost_work_at: dict[str, float] = {}
         self._heartbeat = Heartbeat(lambda: self._tell_visited(worker.renew), lease_s)
         self.closed = threading.Event()
 
@@ -32,6 +36,10 @@ class Cluster:
         """Of each worker, by its address."""
         with self._outages():
             return dict(self._client.nthreads(callback_timeout=self._lease_s))
+
+    def doubts(self, address: str) -> bool:
+        """A worker that has just lost a sandbox is likely to be shutting down, though the scheduler still lists it."""
+        return time.monotonic() - self._lost_work_at.get(address, -math.inf) < _DOUBT_S
 
     def check_installation(self, address: str) -> None:
         ours = importlib.metadata.version(_PACKAGE)
@@ -56,6 +64,8 @@ class Cluster:
                 workers=[address],
             )
             outcome = self._result(future, address)
+        if isinstance(outcome, MachineLostError):
+            self._lost_work_at[address] = time.monotonic()
         if isinstance(outcome, InputError | MachineLostError):
             raise type(outcome)(f"On the Dask worker {address}: {outcome}")
         if isinstance(outcome, ScibenchError):

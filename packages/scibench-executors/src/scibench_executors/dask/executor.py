@@ -80,7 +80,9 @@ class DaskExecutor(Executor):
     def pinned(self) -> Iterator[Executor]:
         with self._lock:
             threads = self._workers(at_least=1)
-            address = min(threads, key=lambda each: (self._attempts[each] + 1) / threads[each])
+            address = min(
+                threads, key=lambda each: (self._cluster.doubts(each), (self._attempts[each] + 1) / threads[each])
+            )
             self._attempts[address] += 1
             machine = self._machines.setdefault(address, Machine(self._cluster, address, threads[address]))
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import docker
 import urllib3
@@ -11,16 +12,22 @@ from scibench_core import InputError, MachineLostError
 
 FAILURES = (DockerException, OSError, urllib3.exceptions.HTTPError)
 """What the SDK raises, or lets through."""
-_TIMEOUT_S = 300
+_GREETING_TIMEOUT_S, _TIMEOUT_S = 30, 300
 
 
-def connect() -> docker.APIClient:
+def connect() -> tuple[docker.APIClient, dict[str, Any]]:
+    """The engine, and what it says of its host."""
     try:
-        return docker.from_env(timeout=_TIMEOUT_S, max_pool_size=64).api
+        engine = docker.from_env(timeout=_GREETING_TIMEOUT_S, max_pool_size=64).api
+        host = engine.info()
     except FAILURES as error:
         raise InputError(
             f"No Docker engine answers ({cause_of(error)}). Start Docker or Podman, or set DOCKER_HOST to its address."
         ) from None
+    if host.get("OSType", "linux") != "linux":
+        raise InputError("The Docker engine runs Windows containers. Switch it to Linux containers.")
+    engine.timeout = _TIMEOUT_S
+    return engine, host
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from scibench_core import (
 )
 from scibench_executors.blueprints import Blueprint, Workshop, say
 from scibench_executors.docker.containers import Containers
-from scibench_executors.docker.engine import connect, outages
+from scibench_executors.docker.engine import connect
 from scibench_executors.docker.images import Image, obtain
 
 _MARK = b"scibench-environment "
@@ -38,11 +38,7 @@ class DockerExecutor(Executor):
 
     def __init__(self, options: DockerOptions | None = None) -> None:
         super().__init__(options)
-        self._engine = connect()
-        with outages():
-            self._host = self._engine.info()
-        if self._host.get("OSType", "linux") != "linux":
-            raise InputError("The Docker engine runs Windows containers. Switch it to Linux containers.")
+        self._engine, self._host = connect()
         self._containers = Containers(self._engine, int(self.options.memory_gib * 2**30), self.options.processes)
         self._containers.sweep()
         self._images = Workshop(lambda blueprint: self._activated(obtain(self._engine, blueprint)))
@@ -50,10 +46,9 @@ class DockerExecutor(Executor):
     @classmethod
     def diagnose(cls) -> Iterable[Diagnosis]:
         try:
-            with outages():
-                host = connect().info()
+            _, host = connect()
             ready, detail = True, f"engine {host['ServerVersion']} on {host['Name']}, {host['NCPU']} cores"
-        except (InputError, MachineLostError) as refusal:
+        except InputError as refusal:
             ready, detail = False, str(refusal)
         return [Diagnosis(subject="executor docker", ready=ready, detail=detail)]
 
