@@ -29,6 +29,9 @@ def _formats(*more: str) -> click.Choice[str]:
 def results(paths: Sequence[Path], style: str, summary: bool, tags: Sequence[str]) -> None:
     """Print the results of runs or their archives, and the statistics."""
     runs, tags = open_runs(paths), list(dict.fromkeys(tags))
+    for run in runs:
+        if not run.results():
+            click.echo(f"Warning: {run.path} holds no results.", err=True)
     lists_each = not (summary or tags)
     if lists_each and style in ("jsonl", "csv"):
         each = rows.result_rows(runs)

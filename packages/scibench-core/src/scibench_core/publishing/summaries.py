@@ -8,6 +8,7 @@ from scibench_core.publishing.markup import Table
 from scibench_core.statistics import STATUSES, Board, Entry, Tally
 
 _RATE = ("pass rate", "95% interval", *STATUSES)
+_AGENTS_ACROSS = 4
 _BESIDE = ("error", "skipped", "notes")
 
 
@@ -21,9 +22,11 @@ def standings(board: Board) -> Table:
 
 def headline(board: Board) -> Iterator[Table]:
     yield standings(board)
-    notes = [(entry.name, *note) for entry in board.entries for note in _notes(entry).items() if note[1]]
-    if notes:
-        yield Table(f"Notes: {board.title}", ["agent", "figure", "value"], notes)
+    for start in range(0, len(board.entries), _AGENTS_ACROSS):
+        notes = {entry.name: _notes(entry) for entry in board.entries[start : start + _AGENTS_ACROSS]}
+        figures = dict.fromkeys(figure for each in notes.values() for figure, value in each.items() if value)
+        if rows := [[figure, *(each.get(figure) for each in notes.values())] for figure in figures]:
+            yield Table(f"Notes: {board.title}", ["figure", *notes], rows)
 
 
 def in_full(board: Board, tags: Sequence[str] = ()) -> Iterator[Table]:
@@ -59,7 +62,10 @@ def _standings(entries: Sequence[Entry]) -> list[list[object]]:
 
 
 def _notes(entry: Entry) -> dict[str, str]:
-    return {"partial run": ", ".join(entry.gaps), **entry.figures, "warnings": _counted(entry.warnings)}
+    notes = {"partial run": ", ".join(entry.gaps)}
+    if entry.rate and (pooled := percent(entry.counts["pass"] / len(entry.graded))) != percent(entry.rate.value):
+        notes["pass rate by result, not by task"] = pooled
+    return {**notes, **entry.figures, "warnings": _counted(entry.warnings)}
 
 
 def _counted(counts: Counter[str]) -> str:
@@ -91,8 +97,10 @@ def _seeds(entries: Sequence[Entry]) -> Table:
 
 
 def _attempts(entries: Sequence[Entry]) -> Table:
-    rows = [[each.name, *map(percent, each.by_attempt), *_beside(each)] for each in entries if each.by_attempt[1:]]
-    headers = ["agent", *(f"by attempt {n + 1}" for n in range(entries[0].max_attempts)), *_BESIDE]
+    made = max(result.attempts for entry in entries for result in entry.results)
+    numbers = range(1, made + 1)
+    rows = [[each.name, *map(percent, map(each.passed_within, numbers)), *_beside(each)] for each in entries if made > 1]
+    headers = ["agent", *(f"by attempt {number}" for number in numbers), *_BESIDE]
     return Table("Retries with feedback", headers, rows)
 
 

@@ -107,7 +107,10 @@ class Entry(Tally):
             source = registry().find("suite", self.suite).load()
         except InputError:
             return {}
-        return dict(source.figures(self.results))
+        try:
+            return dict(source.figures(self.results))
+        except (LookupError, TypeError, ValueError):  # details that are withheld, or from another version of it
+            return {}
 
 
 def entries_of(run: Run) -> list[Entry]:

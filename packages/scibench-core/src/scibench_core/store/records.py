@@ -1,8 +1,8 @@
 """The stored form of a run. docs/run-format.md describes it; a change here needs a new format version."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, RootModel, SkipValidation
+from pydantic import ConfigDict, Field, RootModel, SkipValidation, model_validator
 
 from scibench_core.models import Usage
 from scibench_core.values import Frozen, JsonObject, Text
@@ -83,11 +83,11 @@ class Attempt(_OfTrial):
     """One turn of the loop. It replaces an earlier record of the same number, which ended with no verdict."""
 
     record: Literal["attempt"] = "attempt"
-    number: int
+    number: int = Field(ge=1)
     final: bool
     """Whether the trial ends here with a verdict."""
     status: Status
-    score: float | None = None
+    score: float | None = Field(default=None, ge=0, le=1)
     failure: str | None = None
     reason: Text = ""
     feedback: Text = ""
@@ -100,6 +100,13 @@ class Attempt(_OfTrial):
     isolation: str | None = None
     """None when nothing was executed."""
     elapsed_s: float = 0
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        is_verdict = self.status in ("pass", "fail")
+        if is_verdict != (self.score is not None) or (self.final and not is_verdict):
+            raise ValueError("a pass or a fail has a score and may be final, and nothing else does")
+        return self
 
 
 class Record(RootModel[Annotated[Trial | Attempt, Field(discriminator="record")]]):

@@ -142,10 +142,12 @@ def _reported(trial: Trial, attempts: list[Attempt]) -> Attempt:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        raise InputError(f"{folder} is not a run: it has no {MANIFEST}.")
+        raise InputError(f"{folder} is not a run: {f'it has no {MANIFEST}' if folder.exists() else 'it does not exist'}.")
     content = read_json(path)
     version = content.get("format_version") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is not a run's manifest: its format_version is not a whole number from 1.")
+    if version > FORMAT_VERSION:
         raise InputError(f"{path}: format version {version} is newer than this scibench reads. Upgrade it.")
     return parse(Manifest, content, str(path))
 
