@@ -127,8 +127,8 @@ def test_every_task_weighs_the_same_and_errors_weigh_nothing():
 
 
 def test_an_outage_is_not_variation_between_seeds():
-    assert tally("PP", "ff", "Pe").over_seeds == (0.5, 0, 2)
-    assert tally("PPf", "Pff").over_seeds == pytest.approx((0.5, stats.tstd([1, 0.5, 0]), 3))
+    assert tally("PP", "ff", "Pe").over_seeds == (0.5, 0, 2, 2)
+    assert tally("PPf", "Pff").over_seeds == pytest.approx((0.5, stats.tstd([1, 0.5, 0]), 3, 2))
     assert tally("P", "f").over_seeds is None
 
 

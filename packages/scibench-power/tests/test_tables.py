@@ -40,7 +40,7 @@ def test_the_summary_follows_the_published_definitions():
     assert PowerSource.figures(results) == {
         "VTSR": "41.7% ± 11.8% over 2 seeds",  # 1 of 2, and 1 of 3
         "partial score": "0.700",
-        "pass@2": "50.0%",
+        "PE-Bench's pass@2": "50.0%",
         "unsupported values": "40.0%",
         "invalid parts": "20.0%",
         "simulator calls": "1.4 a task",
@@ -78,7 +78,7 @@ def test_one_agent_on_two_models_is_two_rows(monkeypatch):
 
 def test_references_are_marked_as_a_check():
     run("power", "reference", limit=1, output="out")
-    assert "reference (a check)" in power("tables", "out")
+    assert "reference (reference check)" in power("tables", "out")
 
 
 @pytest.mark.parametrize(

@@ -86,20 +86,23 @@ def _seeds(entries: Sequence[Entry]) -> Table:
     ks, rows = sorted({k for entry in entries for k in entry.pass_at_k}), []
     for entry in (entry for entry in entries if len(entry.pass_at_k) > 1):
         spread, tasks = entry.over_seeds, entry.pass_at_k[1].tasks
-        chances = {
-            k: percent(each.rate) + (f" ({each.tasks} of {tasks} tasks)" if each.tasks < tasks else "")
-            for k, each in entry.pass_at_k.items()
-        }
-        mean = f"{spread.mean:.1%} ± {100 * spread.deviation:.1f}" if spread else "-"
+        chances = {k: percent(each.rate) + _of(each.tasks, tasks) for k, each in entry.pass_at_k.items()}
+        mean = f"{spread.mean:.1%} ± {100 * spread.deviation:.1f}{_of(spread.tasks, tasks)}" if spread else "-"
         rows.append([entry.name, spread and spread.seeds, mean, *map(chances.get, ks), *_beside(entry)])
     headers = ["agent", "seeds", "mean ± deviation", *(f"pass@{k}" for k in ks), *_BESIDE]
     return Table("Over seeds, with pass@k from first attempts", headers, rows)
 
 
+def _of(some: int, tasks: int) -> str:
+    return f" ({some} of {tasks} tasks)" if some < tasks else ""
+
+
 def _attempts(entries: Sequence[Entry]) -> Table:
     made = max(result.attempts for entry in entries for result in entry.results)
     numbers = range(1, made + 1)
-    rows = [[each.name, *map(percent, map(each.passed_within, numbers)), *_beside(each)] for each in entries if made > 1]
+    rows = [
+        [each.name, *map(percent, map(each.passed_within, numbers)), *_beside(each)] for each in entries if made > 1
+    ]
     headers = ["agent", *(f"by attempt {number}" for number in numbers), *_BESIDE]
     return Table("Retries with feedback", headers, rows)
 

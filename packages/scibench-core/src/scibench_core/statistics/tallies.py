@@ -22,6 +22,7 @@ class Spread(NamedTuple):
     mean: float
     deviation: float
     seeds: int
+    tasks: int
 
 
 class PassAt(NamedTuple):
@@ -68,9 +69,9 @@ class Tally:
     def over_seeds(self) -> Spread | None:
         """Over the tasks that every seed has a verdict on, so that an outage does not look like variation."""
         seeds = {result.seed for result in self.graded}
-        whole = (result for group in self.tasks.values() if len(group) == len(seeds) for result in group)
+        whole = [result for group in self.tasks.values() if len(group) == len(seeds) for result in group]
         rates = [fmean(each.status == "pass" for each in group) for group in grouped(whole, lambda r: r.seed).values()]
-        return Spread(fmean(rates), stdev(rates), len(rates)) if len(rates) > 1 else None
+        return Spread(fmean(rates), stdev(rates), len(rates), len(whole) // len(rates)) if len(rates) > 1 else None
 
     @cached_property
     def pass_at_k(self) -> dict[int, PassAt]:

@@ -142,7 +142,9 @@ def _reported(trial: Trial, attempts: list[Attempt]) -> Attempt:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        raise InputError(f"{folder} is not a run: {f'it has no {MANIFEST}' if folder.exists() else 'it does not exist'}.")
+        raise InputError(
+            f"{folder} is not a run: {f'it has no {MANIFEST}' if folder.exists() else 'it does not exist'}."
+        )
     content = read_json(path)
     version = content.get("format_version") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:

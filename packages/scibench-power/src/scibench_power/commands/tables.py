@@ -83,7 +83,7 @@ def _entrants(paths: Sequence[Path]) -> Entrants:
 
 def _name(result: Result) -> str:
     if result.is_check:
-        return f"{result.agent} (a check)"
+        return f"{result.agent} (reference check)"
     return result.agent if result.model in (None, result.agent) else f"{result.agent}@{result.model}"
 
 

@@ -86,7 +86,7 @@ class PowerSource(TaskSource[Entry]):
         return {
             "VTSR": f"{found.vtsr_mean:.1%}{spread}",
             "partial score": f"{found.partial:.3f}",
-            f"pass@{found.seeds}": "-" if found.pass_at_k is None else f"{found.pass_at_k:.1%}",
+            f"PE-Bench's pass@{found.seeds}": "-" if found.pass_at_k is None else f"{found.pass_at_k:.1%}",
             "unsupported values": f"{found.unsupported_values_percent:.1f}%",
             "invalid parts": f"{found.invalid_bom_percent:.1f}%",
             "simulator calls": f"{found.sim_calls:.1f} a task",
