@@ -11,8 +11,23 @@ _CLASSES = {  # the first match wins
     "math_error": r"^(ZeroDivision|FloatingPoint|Overflow|LinAlg)Error|math domain",
     "parameter_error": r"^(Key|Value|Index)Error",
 }
+_CPP_CLASSES = {
+    "memory": r"bad_alloc|ExcOutOfMemory|out of memory",
+    "convergence_error": r"NoConvergence|UMFPACK|(?i:not converge|convergence fail|diverge|singular)",
+    "parameter_error": r"json\.exception|std::(out_of_range|invalid_argument)|ExcParseError|Parsing Error",
+    "api_error": r"An error occurred in line|dealii::\S*Exc",
+}
 
 
 def crash_class(message: str) -> str:
-    """From an exception's type and text."""
-    return next((name for name, pattern in _CLASSES.items() if re.search(pattern, message)), "other")
+    """From a Python exception's type and text."""
+    return _first_match(_CLASSES, message)
+
+
+def cpp_crash_class(log: str) -> str:
+    """From the end of the output, where an exception that ends a C++ program is printed."""
+    return _first_match(_CPP_CLASSES, log)
+
+
+def _first_match(classes: dict[str, str], text: str) -> str:
+    return next((name for name, pattern in classes.items() if re.search(pattern, text)), "other")

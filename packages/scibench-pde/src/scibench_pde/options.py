@@ -15,7 +15,9 @@ class PdeOptions(SuiteOptions):
         default=None, description="The published cases of this version: under --data, or where `fetch` put them."
     )
     equation_types: tuple[str, ...] = Field(default=(), description="Only cases of these types.")
-    solver_library: Literal["dolfinx", "firedrake"] = Field(default="dolfinx", description="What solvers must use.")
+    solver_library: Literal["dolfinx", "firedrake", "dealii"] = Field(
+        default="dolfinx", description="What solvers must use."
+    )
     runtime: Annotated[Path | None, Flag(env=("SCIBENCH_PDE_RUNTIME",), commands=_GRADING)] = Field(
         default=None,
         description="An installation of the library. Default: the one that `scibench pde setup` finds or builds.",

@@ -22,7 +22,7 @@ def write_prompt(problem: Problem, gates: Gates, library: SolverLibrary, version
         library=f"{library.title} {version}",
         problem="\n".join(f"- {line}" for line in _statement(problem)),
         case_spec=json.dumps(gates.baseline.spec, ensure_ascii=False),
-        returns="\n".join(f"- {line}" for line in _returns(problem)),
+        returns="\n".join(f"- {line}" for line in _returns(problem, library)),
         target_error=f"{gates.target_error:.3g}",
         target_time=f"{gates.time_limit_s():.1f}",
         rules=rules.strip(),
@@ -74,17 +74,19 @@ def _shape(shape: Shape) -> str:
     return "the polygon with the vertices " + ", ".join(map(point, shape.extremes))
 
 
-def _returns(problem: Problem) -> list[str]:
+def _returns(problem: Problem, library: SolverLibrary) -> list[str]:
     shapes = output_shapes(problem)
     what = "the Euclidean length of u" if problem.equation.fields[0].vector else "u"
     order = ", ".join(reversed(AXES[: problem.domain.dimension]))
+    when = " at the end time" if problem.interval else ""
     lines = [
-        f"`u`: {what}{' at the end time' if problem.interval else ''} on the output grid, as an array of shape "
-        f"{shapes.pop('u')}, indexed [{order}]. Each axis is evenly spaced over `bbox`, ascending, with both ends. "
+        f"`{library.output_name('u')}`: {what}{when} on the output grid, as an array of shape {shapes.pop('u')}, "
+        f"indexed [{order}]. Each axis is evenly spaced over `bbox`, ascending, with both ends. "
         "Use NaN at points outside the domain."
     ]
     lines += [
-        f"`{name}`: that field on the same grid, of shape {shape}; a vector's component is the first index."
+        f"`{library.output_name(name)}`: the field `{name}` on the same grid, of shape {shape}; "
+        "a vector's component is the first index."
         for name, shape in shapes.items()
     ]
     return lines

@@ -2,10 +2,11 @@
 
 from scibench_pde.cases import PdeCase
 from scibench_pde.libraries.base import SolverLibrary
+from scibench_pde.libraries.dealii.library import Dealii
 from scibench_pde.libraries.dolfinx import Dolfinx
 from scibench_pde.libraries.firedrake import Firedrake
 
-LIBRARIES: dict[str, type[SolverLibrary]] = {library.name: library for library in (Dolfinx, Firedrake)}
+LIBRARIES: dict[str, type[SolverLibrary]] = {library.name: library for library in (Dolfinx, Firedrake, Dealii)}
 
 
 def supported_libraries(case: PdeCase) -> list[str]:

@@ -106,6 +106,11 @@ class SolverLibrary(ABC):
         """The end of the prompt."""
         return resource(f"{cls.name}.md")
 
+    @classmethod
+    def output_name(cls, field: str) -> str:
+        """Under which its contract has a solver return the field."""
+        return field
+
     def shown(self, case: PdeCase, spec: Spec) -> Spec:
         """`spec` as the library's contract hands it to a solver."""
         return spec

@@ -1,0 +1,1 @@
+"""deal.II, whose solvers are C++ programs."""

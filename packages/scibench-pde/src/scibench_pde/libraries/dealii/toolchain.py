@@ -1,0 +1,58 @@
+"""The commands with which CMake would build a solver. Calling them directly saves configuring for each one."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Self
+
+from scibench_core import Frozen, InputError, digest
+from scibench_pde.resources import resource
+
+SOURCE, OBJECT, BINARY = "solver.cpp", "solver.o", "solver"
+_APT = "apt-get install --no-install-recommends libdeal.ii-dev nlohmann-json3-dev cmake g++ make"
+
+
+class Toolchain(Frozen):
+    version: str
+    prefix: Path
+    build: str
+    """A hash of the processor's kind, the compiler's version, and deal.II's configuration."""
+    compile: tuple[str, ...]
+    """Up to the name of a file."""
+    link: tuple[str, ...]
+
+    @classmethod
+    def read(cls, where: str, succeeded: bool, stdout: str, stderr: str) -> Self:
+        """From the outcome of `configuring`. A failure raises `InputError` with the fix."""
+        if not succeeded:
+            missing = re.search(r"MISSING (.*)", stderr)
+            cause = (
+                f"has no {missing[1]}" if missing else f"cannot build for deal.II ({' '.join(stderr.split())[:400]})"
+            )
+            raise InputError(
+                f"{where} {cause}. On Debian or Ubuntu, run `{_APT}`. "
+                "Or name an installation with --runtime, or an image with --image."
+            )
+        found = dict(re.findall(r"^(\w+) = (.*)$", stdout, re.MULTILINE))
+        flags = [word for key in ("CXX_DEFINES", "CXX_INCLUDES", "CXX_FLAGS") for word in shlex.split(found[key])]
+        return cls(
+            version=found["VERSION"],
+            prefix=Path(found["PREFIX"]),
+            build=found["BUILD"],
+            compile=(found["COMPILER"], *flags, "-g0"),  # debugging data change nothing but the time to compile
+            link=tuple(OBJECT if word.endswith(f"/{SOURCE}.o") else word for word in shlex.split(found["LINK"])),
+        )
+
+    @property
+    def identity(self) -> str:
+        return digest(self.model_dump(mode="json"))[:12]
+
+    @property
+    def portable(self) -> bool:
+        """Whether its binaries run on any machine that has the same toolchain."""
+        return not any(flag.endswith(("=native", "-xHost")) for flag in self.compile)
+
+
+def configuring(named: str = "") -> list[str]:
+    """A command to run in an empty folder."""
+    return ["sh", "-c", resource("dealii/configure.sh"), "configure", named]
