@@ -1,0 +1,86 @@
+"""The manual's commands run, its flags exist and its links lead somewhere."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from scibench_core.cli.main import scibench
+from scibench_core.testing import ChatServer, HttpResponse
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("packages/*/README.md"))]
+SUITES = ("pde", "power", "physci")
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", text(page), flags=re.DOTALL | re.MULTILINE)
+
+
+def script(page):
+    """Its lines that call scibench. tests/install has those that call pip, and CI itself calls make."""
+    lines = "".join(re.findall(r"```sh\n(.*?)```", text(page), re.DOTALL)).replace("\\\n", " ").splitlines()
+    return "\n".join(line for line in lines if re.match(r"(\w+=\S+ |\w+=\$\()*scibench ", line))
+
+
+def named(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+@named([page for page in PAGES if script(page)])
+def test_its_commands_run(page, tmp_path):
+    environment = dict(os.environ)
+    if published := environment.get("SCIBENCH_PUBLISHED_DATA"):
+        environment["SCIBENCH_PUBLISHED_DATA"] = str(Path(published).resolve())
+    elif re.search("fetch (pde|power)|--version", script(page)):
+        pytest.skip("SCIBENCH_PUBLISHED_DATA is not set")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    abridged = f'scibench() {{ "{sys.executable}" "{Path(__file__).with_name("abridged_scibench.py")}" "$@"; }}'
+    claudes_reply = HttpResponse(200, {"content": [{"type": "text", "text": "I cannot."}]})
+    with ChatServer("I cannot.") as openai, ChatServer(claudes_reply) as anthropic:
+        servers = openai.environment | {"ANTHROPIC_BASE_URL": anthropic.url, "ANTHROPIC_API_KEY": "loopback-only"}
+        environment["SERVERS"] = json.dumps(servers)
+        command = ["bash", "-exc", f"{abridged}\n{script(page)}"]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout[-1500:] + done.stderr[-1500:]
+
+
+@cache
+def flags_of(*command):
+    shown = CliRunner().invoke(scibench, [*command, "--help"])
+    assert shown.exit_code == 0, shown.output
+    return set(re.findall(r"--[\w-]+", shown.output))
+
+
+@named(PAGES)
+def test_the_commands_in_its_prose_exist_with_their_flags(page):
+    for line in re.findall(r"`scibench ([a-z][^`]*)`", prose(page)):
+        first, second, *_ = [*line.split(), ""]
+        takes_a_suite = first in ("run", "score", "check", "tasks", "fetch")
+        seconds = SUITES if takes_a_suite and second not in SUITES else [second]
+        commands = [(first, each) if takes_a_suite or (first in SUITES and each) else (first,) for each in seconds]
+        assert set(re.findall(r"--[\w-]+", line)) <= set().union(*(flags_of(*each) for each in commands)), line
+
+
+@named(PAGES)
+def test_its_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = (page.parent / path).resolve() if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], path
+
+
+def test_the_readme_leads_to_every_page():
+    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= set(re.findall(r"docs/[\w-]+\.md", text(PAGES[0])))
