@@ -1,7 +1,6 @@
-"""Names our packages to one another so that pip never looks for them in an index, where they would be a stranger's.
+"""Names our packages to one another so that no installer looks for them in an index, where they would be a stranger's.
 
-Each pyproject.toml lists `ours` and `others` under [tool.hatch.metadata.hooks.custom]. uv needs none of this: it reads
-[tool.uv.sources].
+Each pyproject.toml lists `ours` and `others` under [tool.hatch.metadata.hooks.custom].
 """
 
 import re
@@ -17,7 +16,7 @@ class Dependencies(MetadataHookInterface):
         checkout = root if (root / "packages").is_dir() else root.parent.parent
         if url := _as_pip_was_given(checkout):
             place = f" @ {url}#subdirectory=packages/"
-        elif root == checkout:
+        elif root == checkout or checkout.parent.parent.name == "checkouts":  # uv's clone: it knows the URL itself
             place = f" @ {checkout.as_uri()}/packages/"
         else:
             place = None  # a wheel must not hold a path of the machine that built it

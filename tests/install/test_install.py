@@ -72,6 +72,7 @@ def test_pip_at_the_root_and_then_removing_a_suite(new_environment, checkout):
         ("pip", "@{commit}", ["executors"]),
         ("uv", "", []),
         ("uv", "", ["physci", "power"]),
+        ("uv", "@v1", ["core", "executors"]),
     ],
 )
 def test_a_git_url(new_environment, checkout, installer, revision, packages):
