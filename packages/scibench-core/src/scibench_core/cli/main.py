@@ -19,7 +19,8 @@ from scibench_core.reading import read_text
 from scibench_core.registry import registry
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a large run spends a third of its time on live records
+_THREAD_TURN_S = 0.05  # every waiting thread wakes this often: at the default, 64 of them do little else
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a large run keeps searching its live records for garbage
 
 
 class _Root(click.Group):
@@ -46,6 +47,7 @@ def scibench() -> None:
 def main() -> None:
     """Exit status: 0 when the work finished, 1 when errors remain, 2 for bad usage or input."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_THREAD_TURN_S)
     logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
