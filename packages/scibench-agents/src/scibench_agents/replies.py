@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from scibench_agents.models.failures import SchemaRefusedError
 from scibench_agents.prompts import prompt
-from scibench_core import Conversation, code_blocks
+from scibench_core import Conversation, code_blocks, without_reasoning
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -27,10 +27,6 @@ class UnreadableError(ValueError):
     def __init__(self, faults: str, reply: str) -> None:
         super().__init__(faults)
         self.reply = reply
-
-
-def without_reasoning(reply: str) -> str:
-    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
 def approves(review: str) -> bool:

@@ -7,6 +7,7 @@ from scibench_core.cli.list_command import ListCommand
 from scibench_core.cli.tables import print_table
 from scibench_core.components import Component, Diagnosis, Flag, Options
 from scibench_core.conversation import Conversation
+from scibench_core.downloads import download
 from scibench_core.errors import (
     HarnessError,
     InputError,
@@ -17,12 +18,12 @@ from scibench_core.errors import (
     ScibenchError,
     Skip,
 )
-from scibench_core.fences import code_blocks
 from scibench_core.files import cache_folder, safe_name, write_file
 from scibench_core.hooks import hookimpl
 from scibench_core.local.executor import LocalExecutor
 from scibench_core.models import Message, Model, ModelOptions, Reply, ToolCall, Usage
 from scibench_core.reading import parse, read_json, read_json_lines, read_text
+from scibench_core.replies import code_blocks, without_reasoning
 from scibench_core.sandboxes import Execution, Executor, Limits, Runtime, Sandbox
 from scibench_core.store.records import Attempt, Result
 from scibench_core.store.run import Run
@@ -81,6 +82,7 @@ __all__ = [
     "cache_folder",
     "code_blocks",
     "digest",
+    "download",
     "hookimpl",
     "parse",
     "print_table",
@@ -90,5 +92,6 @@ __all__ = [
     "run",
     "safe_name",
     "score",
+    "without_reasoning",
     "write_file",
 ]

@@ -1,16 +1,13 @@
 """Where the published cases are: PDEAgent-Bench, Hang et al. 2026, CC BY 4.0."""
 
 import hashlib
-import http.client
 import os
-import urllib.request
 from pathlib import Path
 
-from scibench_core import HarnessError, InputError, cache_folder, write_file
+from scibench_core import InputError, cache_folder, download, write_file
 
 _ROOT = "https://raw.githubusercontent.com/YusanX/pde-agent-bench/8f3e91ee5c086d0906d274179034232a93fd4fbf"
 _SHA256 = {"v2": "960a68afbe3e5615ac6acfed8bcd3d0f6e37be8cd57b3c98f2309c3f9eb30e56"}
-_MAX_BYTES = 64 * 2**20
 CREDIT = "PDEAgent-Bench, by Hang et al. (2026, arXiv 2605.09636), is licensed under CC BY 4.0."
 
 
@@ -29,7 +26,7 @@ def case_file(data: Path | None, version: str) -> Path:
     raise InputError(f"{root} has no data/{name}. `scibench fetch pde` downloads the published cases.")
 
 
-def download(root: Path | None, version: str) -> Path:
+def fetch(root: Path | None, version: str) -> Path:
     """SCIBENCH_PDE_MIRROR replaces the source. The checksum holds whatever the source."""
     if version not in _SHA256:
         raise InputError(f"Only {', '.join(_SHA256)} is pinned. For {version}, give a checkout as --data.")
@@ -37,12 +34,5 @@ def download(root: Path | None, version: str) -> Path:
     if (root / name).is_file() and hashlib.sha256((root / name).read_bytes()).hexdigest() == _SHA256[version]:
         return root
     url = f"{(os.environ.get('SCIBENCH_PDE_MIRROR') or _ROOT).rstrip('/')}/{name}"
-    try:
-        with urllib.request.urlopen(url, timeout=60) as response:
-            content = response.read(_MAX_BYTES)
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise HarnessError(f"Could not download {url}: {error}") from error
-    if (found := hashlib.sha256(content).hexdigest()) != _SHA256[version]:
-        raise HarnessError(f"{url} has the SHA-256 {found}, and not the pinned {_SHA256[version]}. Nothing was saved.")
-    write_file(root / name, content)
+    write_file(root / name, download(url, _SHA256[version]))
     return root

@@ -98,7 +98,7 @@ class PdeSource(TaskSource[PdeCase]):
         write_layout(run)
 
     def fetch(self, folder: Path | None) -> Path:
-        root = published_data.download(folder, self.options.version or "v2")
+        root = published_data.fetch(folder, self.options.version or "v2")
         click.echo(published_data.CREDIT, err=True)
         return root
 

@@ -3,9 +3,18 @@
 import re
 from dataclasses import dataclass
 
-from scibench_core import Context, Execution, HarnessError, InputError, Limits, Runtime, Skip, code_blocks
+from scibench_core import (
+    Context,
+    Execution,
+    HarnessError,
+    InputError,
+    Limits,
+    Runtime,
+    Skip,
+    code_blocks,
+    without_reasoning,
+)
 from scibench_physci.metrics import NO_SANDBOX
-from scibench_physci.reasoning import without_reasoning
 
 FILENAME = "solution.py"
 

@@ -1,6 +1,6 @@
 """Reads YAML and JSON files of cards and catalogs, within limits far above real use."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import yaml
 from scibench_core import InputError, read_json, read_text
 
 MAX_BYTES = 4 * 2**20
-_MAX_DEPTH, _MAX_VALUES = 30, 500_000
+_MAX_DEPTH, _MAX_VALUES, _MAX_TEXT = 30, 500_000, 100_000
 
 _Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -34,22 +34,42 @@ def read_document(path: Path) -> Any:
 
 def _load_yaml(text: str, path: Path) -> Any:
     try:
-        depth = 0
-        for event in yaml.parse(text, _Loader):  # the composer recurses in C, so the depth is checked first
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_DEPTH:
-                raise InputError(f"{path}: nested more than {_MAX_DEPTH} deep.")
+        _check_size(yaml.parse(text, _Loader), path)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise InputError(f"{path}{place}: not valid YAML ({error.problem}).") from error
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # a value that belies its tag
         raise InputError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from error
 
 
+def _check_size(events: Iterable[Any], path: Path) -> None:
+    """Before anything is built, with each alias at its full size: loading recurses in C, and multiplies merges."""
+    size, sizes = 0, dict[str, int]()
+    opened: list[tuple[str, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor or "", size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = size - start
+        elif isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            if len(event.value) > _MAX_TEXT:
+                raise InputError(f"{path}: the value {event.value[:20]!r}... is longer than {_MAX_TEXT} characters.")
+            sizes[event.anchor or ""] = own = 1 + len(event.value) // 100
+            size += own
+        if len(opened) > _MAX_DEPTH:
+            raise InputError(f"{path}: nested more than {_MAX_DEPTH} deep.")
+        if size > _MAX_VALUES:
+            raise InputError(f"{path}: more than {_MAX_VALUES} values.")
+
+
 def normalised(document: Any, place: str) -> Any:
-    """A copy with keys in lower case. Counting as it goes stops aliases that multiply or contain themselves."""
+    """A copy with keys in lower case. Counting as it goes stops an alias that contains itself."""
     count = 0
 
     def copy(value: Any, depth: int) -> Any:

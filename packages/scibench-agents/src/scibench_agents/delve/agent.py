@@ -13,10 +13,21 @@ from scibench_agents.delve.reflection import Findings, reflect
 from scibench_agents.delve.sources import Shelf, web_search
 from scibench_agents.models.services import is_web_address
 from scibench_agents.prompts import prompt
-from scibench_agents.replies import ask_form, without_reasoning
+from scibench_agents.replies import ask_form
 from scibench_agents.tools import python_tool
 from scibench_agents.workspace import attachment_names, workspace
-from scibench_core import Agent, Context, Conversation, Flag, LimitError, Options, Submission, Task, Tool
+from scibench_core import (
+    Agent,
+    Context,
+    Conversation,
+    Flag,
+    LimitError,
+    Options,
+    Submission,
+    Task,
+    Tool,
+    without_reasoning,
+)
 
 
 class DelveOptions(Options):

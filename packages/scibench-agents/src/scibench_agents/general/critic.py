@@ -5,10 +5,20 @@ from contextlib import suppress
 from pydantic import Field
 
 from scibench_agents.prompts import prompt
-from scibench_agents.replies import approves, without_reasoning
+from scibench_agents.replies import approves
 from scibench_agents.tools import task_tools
 from scibench_agents.workspace import workspace
-from scibench_core import Agent, Context, Conversation, LimitError, Message, Options, Submission, Task
+from scibench_core import (
+    Agent,
+    Context,
+    Conversation,
+    LimitError,
+    Message,
+    Options,
+    Submission,
+    Task,
+    without_reasoning,
+)
 
 
 class CriticOptions(Options):

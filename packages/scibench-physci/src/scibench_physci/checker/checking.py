@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from scibench_core import without_reasoning
 from scibench_physci.checker.budget import Budget, TooMuchWorkError
 from scibench_physci.checker.claims import Reply
 from scibench_physci.checker.examination import Examination
@@ -10,7 +11,6 @@ from scibench_physci.checker.notation.markup import plain, read_prose
 from scibench_physci.checker.question import Question
 from scibench_physci.checker.readings import Reader
 from scibench_physci.checker.verdict import Verdict, right, undecided, wrong
-from scibench_physci.reasoning import without_reasoning
 
 # Characters at the end of a reply that are read; the shorter stretch is tried if the longer is too much work.
 _WINDOWS = (10_000, 800)

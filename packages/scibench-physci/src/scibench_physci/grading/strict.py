@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from scibench_core import Case, Context, Score, Skip
+from scibench_core import Case, Context, Score, Skip, without_reasoning
 from scibench_physci.checker import Outcome, Verdict, check
 from scibench_physci.grading.outputs import compare_outputs
 from scibench_physci.grading.routes import QuestionScorer
@@ -10,7 +10,6 @@ from scibench_physci.grading.scores import detailed, verdict
 from scibench_physci.items import Criterion, Item
 from scibench_physci.judge.judge import Exhibit
 from scibench_physci.programs import run_reference
-from scibench_physci.reasoning import without_reasoning
 from scibench_physci.structured.comparison import Comparison, Finding
 from scibench_physci.structured.documents import reference_document, response_document
 

@@ -9,11 +9,21 @@ from importlib.resources import files
 from string import Template
 from typing import Any, TypeVar
 
-from scibench_core import Context, HarnessError, Message, ModelError, Reply, Skip, cache_folder, digest, write_file
+from scibench_core import (
+    Context,
+    HarnessError,
+    Message,
+    ModelError,
+    Reply,
+    Skip,
+    cache_folder,
+    digest,
+    without_reasoning,
+    write_file,
+)
 from scibench_physci.items import Criterion
 from scibench_physci.judge.forms import AnswerForm, AnswerRuling, Evaluation, Form, Layout, RubricForm, UnreadableError
 from scibench_physci.options import PhysciOptions
-from scibench_physci.reasoning import without_reasoning
 
 _Ruling = TypeVar("_Ruling")
 

@@ -11,7 +11,7 @@ from scibench_power.agents.desk import Desk, RefusedError
 from scibench_power.agents.drafting import look_up, section
 from scibench_power.agents.sign_off import Json
 from scibench_power.schemas import faults
-from scibench_power.strict import gates
+from scibench_power.strict import description, gates
 from scibench_power.strict.checks import EQUATIONS
 from scibench_power.strict.problem import Problem
 
@@ -65,7 +65,7 @@ def _simulated(desk: Desk, problem: Problem, candidate: Json) -> Audit:
         *gates.protection(converter, draft, evidence),
     ]
     failed = [str(check) for check in checks if not check.passed]
-    return Audit(candidate, failed, sign_off.reported_values(converter, evidence), complete=True)
+    return Audit(candidate, failed, description.reported_values(converter, evidence), complete=True)
 
 
 def _on_paper(desk: Desk, candidate: Json) -> Audit:

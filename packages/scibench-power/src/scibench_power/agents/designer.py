@@ -12,8 +12,8 @@ from scibench_power.agents.desk import Desk, RefusedError
 from scibench_power.agents.estimates import estimated
 from scibench_power.agents.moves import Design, Moves
 from scibench_power.record import Check
+from scibench_power.strict import description
 from scibench_power.strict.checks import Evidence
-from scibench_power.strict.gates import restatement
 from scibench_power.strict.problem import Problem
 
 _EFFICIENCY = "efficiency_percent"
@@ -53,17 +53,8 @@ class DesignerAgent(Agent):
         search = _Search(problem, random.Random(f"designer:{context.seed}:{len(context.history)}"))
         if (best := search.run(desk, self.options)) is None:
             return Submission(text="The catalog has no part for one of the slots.")
-        converter = best.design.converter(problem)
-        return sign_off.handed_in(
-            {
-                "parsed_spec": restatement(problem.spec),
-                "topology_decision": {"selected_topology": problem.spec.topology},
-                "bom": [line.model_dump() for line in best.design.bom(problem)],
-                "protection": sign_off.protection_settings(converter, best.evidence),
-                **sign_off.reported_values(converter, best.evidence),
-                "uncertainty_or_escalation_flag": {"escalate": False},
-            }
-        )
+        converter, bom = best.design.converter(problem), best.design.bom(problem)
+        return sign_off.handed_in(description.candidate(converter, bom, best.evidence))
 
 
 class _Search:

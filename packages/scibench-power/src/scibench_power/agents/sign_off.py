@@ -6,7 +6,7 @@ from typing import Any
 from scibench_core import Submission
 from scibench_power.record import Check
 from scibench_power.strict import gates
-from scibench_power.strict.checks import PROTECTION, Evidence, Seen
+from scibench_power.strict.checks import PROTECTION, Evidence
 from scibench_power.strict.conflicts import conflicts
 from scibench_power.strict.spec import Spec
 
@@ -23,24 +23,6 @@ def design_checks(converter: gates.AnyConverter, evidence: Evidence) -> list[Che
         *gates.performance(converter.spec, evidence),
         *(PROTECTION.at_most(f"lowest_safe_{name}", low, high) for name, (low, high) in windows),
     ]
-
-
-def reported_values(converter: gates.AnyConverter, evidence: Evidence) -> Json:
-    """The design values and the claims, as the parts and the simulation have them."""
-    claims = converter.CANDIDATE.model_fields["final_claimed_metrics"].annotation
-    assert claims
-    seen = {name: each.value for name, each in converter.operating_values(evidence).items()}
-    design = {"topology": converter.spec.topology, **converter.choices.model_dump()}
-    return {
-        "theoretical_design": design | converter.built_values() | seen,
-        "final_claimed_metrics": {name: evidence.worst(name).value for name in claims.model_fields},
-    }
-
-
-def protection_settings(converter: gates.AnyConverter, evidence: Evidence) -> dict[str, float]:
-    """The middle of each window."""
-    windows = converter.protection_windows(evidence).items()
-    return {name: (high + (low.value if isinstance(low, Seen) else low)) / 2 for name, (low, high) in windows}
 
 
 def escalation(spec: Spec) -> Json | None:

@@ -9,10 +9,10 @@ from scibench_power.bank.sizing import Style, Suits, size
 from scibench_power.physics.piecewise import NoSteadyStateError
 from scibench_power.record import Check
 from scibench_power.simulators import Builtin
-from scibench_power.strict import gates
+from scibench_power.strict import description, gates
 from scibench_power.strict.candidate import BomLine, Choices
 from scibench_power.strict.catalog import Part
-from scibench_power.strict.checks import Evidence, Seen
+from scibench_power.strict.checks import Evidence
 from scibench_power.strict.problem import Problem
 
 _UPGRADE_ROUNDS = 10
@@ -93,30 +93,7 @@ def _upgrade(problem: Problem, options: dict[str, list[Option]], weak: Sequence[
 
 
 def signed_off(problem: Problem, choices: Choices, bom: Sequence[BomLine]) -> dict[str, Any]:
-    """The candidate that describes a circuit truthfully, with protection in the middle of its windows."""
+    """The candidate that describes a circuit truthfully."""
     converter, _ = problem.assemble(choices, bom)
     assert converter, "the BOM must fill every slot"
-    evidence = converter.simulate(Builtin())
-    operating = {field: seen.value for field, seen in converter.operating_values(evidence).items()}
-    claims = problem.family.CANDIDATE.model_fields["final_claimed_metrics"].annotation
-    assert claims
-    windows = converter.protection_windows(evidence).items()
-    settings = {name: ((low.value if isinstance(low, Seen) else low) + high) / 2 for name, (low, high) in windows}
-    topology = problem.spec.topology
-    return {
-        "parsed_spec": gates.restatement(problem.spec),
-        "topology_decision": {"selected_topology": topology},
-        "theoretical_design": {
-            "topology": topology,
-            **choices.model_dump(),
-            **_rounded(converter.built_values() | operating),
-        },
-        "bom": [line.model_dump() for line in bom],
-        "protection": _rounded(settings),
-        "final_claimed_metrics": _rounded({metric: evidence.worst(metric).value for metric in claims.model_fields}),
-        "uncertainty_or_escalation_flag": {"escalate": False},
-    }
-
-
-def _rounded(values: dict[str, float]) -> dict[str, float]:
-    return {name: float(f"{value:.4g}") for name, value in values.items()}
+    return description.candidate(converter, bom, converter.simulate(Builtin()))

@@ -1,14 +1,12 @@
 """Downloads PE-Bench's data files (CC BY 4.0) at a fixed commit. None is kept unless all are as pinned."""
 
 import hashlib
-import http.client
 import json
-import urllib.request
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from scibench_core import HarnessError, InputError, digest, write_file
+from scibench_core import HarnessError, digest, download, write_file
 from scibench_power.published.frozen import CHECKSUMS, FOLDER
 
 SOURCE = "https://raw.githubusercontent.com/spongelovesorange/PE-Bench/b604f693f7b97dd2bfc4904e32e40e206c4186ab"
@@ -27,16 +25,13 @@ _OTHERS = (
     "artifacts/schema/result.schema.json",
 )
 _DIGEST_OF_ALL = "06fa66a3c74de28dd26fee9a6f478479b54dc53acd2bb94d9309d09b19104670"
-_MAX_FILE_BYTES = 4 * 2**20
 
 
 def fetch(folder: Path, source: str) -> Path:
-    if not source.startswith(("https://", "http://")):
-        raise InputError(f"--mirror must be an http or https URL, not {source!r}.")
     with suppress(OSError, HarnessError):
         _verified(lambda name: (folder / name).read_bytes())
         return folder
-    for name, content in _verified(lambda name: _download(f"{source.rstrip('/')}/{name}")).items():
+    for name, content in _verified(lambda name: download(f"{source.rstrip('/')}/{name}", None)).items():
         write_file(folder / name, content)
     return folder
 
@@ -52,12 +47,3 @@ def _verified(read: Callable[[str], bytes]) -> Mapping[str, bytes]:
     if digest(files) != _DIGEST_OF_ALL:
         raise HarnessError("The files do not match their pinned checksum. Nothing was saved.")
     return files
-
-
-def _download(url: str) -> bytes:
-    try:
-        with urllib.request.urlopen(url, timeout=60) as response:
-            content: bytes = response.read(_MAX_FILE_BYTES)
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise HarnessError(f"Could not download {url} ({error}). A checkout of your own works as --data.") from error
-    return content

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from scibench_core import Submission, code_blocks
+from scibench_core import Submission, code_blocks, without_reasoning
 
 CANDIDATE_FILE = "candidate.json"
 MAX_CHARS = 2**20
@@ -27,7 +27,7 @@ def read_candidate(submission: Submission) -> tuple[Any, str]:
     try:
         return json.loads(text), text
     except (ValueError, RecursionError):
-        text = text.rpartition("</think>")[2].partition("<think>")[0]
+        text = without_reasoning(text)
     blocks = [block.code for block in code_blocks(text) if _is_candidate(block.code)]
     return _last_object(blocks[-1] if blocks else text)
 

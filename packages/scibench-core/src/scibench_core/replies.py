@@ -1,10 +1,11 @@
-"""Finds the fenced code in a model's reply."""
+"""Finds the parts of a model's reply: its fenced code, and what is not reasoning."""
 
 import re
 from typing import NamedTuple
 
 # Models open a fence after prose and close one after code, so this is looser than CommonMark.
-_OPENING = re.compile(r"^(?P<lead>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#-]*)(?P<rest>[^`]*)$")
+_OPENING = re.compile(r"^(?>(?P<lead>[^`]*?)(?P<fence>`{3,}|~{3,}))[ \t]*+(?P<language>[\w+#-]*+)(?P<rest>[^`]*+)$")
+_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning|thought|scratchpad)>", re.IGNORECASE)
 
 
 class CodeBlock(NamedTuple):
@@ -35,3 +36,17 @@ def code_blocks(text: str) -> list[CodeBlock]:
                 break
         blocks.append(CodeBlock(opening["language"].lower(), "\n".join(body) + "\n", closed))
     return blocks
+
+
+def without_reasoning(reply: str) -> str:
+    """Drop reasoning blocks. One never closed runs to the end; one never opened began at the start."""
+    kept: list[str] = []
+    position, is_inside = 0, False
+    for tag in _REASONING_TAG.finditer(reply):
+        is_closing = bool(tag[1])
+        if not is_inside and is_closing:
+            kept.clear()
+        elif not is_inside:
+            kept.append(reply[position : tag.start()])
+        position, is_inside = tag.end(), not is_closing
+    return "\n".join(kept if is_inside else [*kept, reply[position:]]).strip()
