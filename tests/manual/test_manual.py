@@ -83,4 +83,6 @@ def test_its_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= set(re.findall(r"docs/[\w-]+\.md", text(PAGES[0])))
+    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= set(
+        re.findall(r"docs/[\w-]+\.md", text(PAGES[0]))
+    )

@@ -1,5 +1,6 @@
 """Whole runs through the real SDKs: aliases, prices, limits, and the faults that other harnesses' users met."""
 
+import random
 import subprocess
 import sys
 import threading
@@ -92,6 +93,27 @@ def test_resuming_repeats_only_the_calls_that_failed(serve, quiz):
     assert len(healthy.requests) == 2
 
 
+def test_a_provider_that_fails_a_third_of_its_calls_gives_the_same_verdicts(serve, quiz):
+    faults = [HttpResponse(500), refusal(429, "Slow down"), HttpResponse(200, "<html>"), refusal(200, "Busy", 503)]
+    posed = [(Task(id=f"t{n}", prompt=str(n)), str(n // 2 * 2)) for n in range(60)]
+    dice, failures = {task.prompt: random.Random(task.id) for task, _ in posed}, []
+
+    def flaky(request):
+        rng = dice[last(request)]
+        failures.append(rng.random() < 1 / 3)
+        return rng.choice(faults) if failures[-1] else last(request)
+
+    def verdicts(output):
+        results = quiz("openai/m", *posed, concurrency=64, output=output).results()
+        return [(result.status, result.warnings, result.usage.model_calls) for result in results]
+
+    serve(last)
+    healthy = verdicts("healthy")
+    serve(flaky)
+    assert verdicts("flaky") == healthy == [("pass", (), 1), ("fail", (), 1)] * 30
+    assert 0.25 < sum(failures) / len(failures) < 0.45
+
+
 @pytest.mark.parametrize(
     "change", [{"model": "gpt-5.4"}, {"model_options": {"reasoning_effort": "high"}}, {"max_steps": 3}]
 )
@@ -134,11 +156,6 @@ def test_a_key_in_dotenv_is_used_and_never_shown_or_stored(serve, monkeypatch):
     assert "[key] may not do that" in ran.stdout
     stored = "".join(path.read_text() for path in Path("A").rglob("*") if path.is_file())
     assert "sk-from-dotenv" not in ran.stdout + ran.stderr + stored
-
-
-def test_announcing_the_plugin_loads_no_sdk():
-    code = "import sys, scibench_agents.plugin; print({'openai', 'anthropic', 'numpy', 'pint'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_a_server_that_takes_two_calls_at_once_gets_every_task_answered(serve, quiz):

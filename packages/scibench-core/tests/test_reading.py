@@ -84,6 +84,7 @@ def test_safe_names_are_single_harmless_and_distinct(one, other):
     name = safe_name(one)
     assert Path("run", name).parent == Path("run")
     assert not name.startswith(".")
+    assert not name.endswith(".")
     assert (name == safe_name(other)) == (one == other)
 
 

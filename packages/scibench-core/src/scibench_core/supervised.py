@@ -97,7 +97,9 @@ class RemoteSandbox(SupervisedSandbox):
     @cache
     def supervisor() -> tuple[str, ...]:
         """The command line, which holds the whole program."""
-        sources = [(name, files("scibench_core.supervisor").joinpath(f"{name}.py").read_text()) for name in _MODULES]
+        sources = [
+            (name, files("scibench_core.supervisor").joinpath(f"{name}.py").read_text("utf-8")) for name in _MODULES
+        ]
         return ("python3", "-I", "-S", "-X", "utf8", "-c", _LOADER.format(sources=sources))
 
     def _launch(self, command: Sequence[str]) -> dict[str, Any]:

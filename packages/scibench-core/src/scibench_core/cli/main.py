@@ -50,7 +50,8 @@ def main() -> None:
     sys.setswitchinterval(_THREAD_TURN_S)
     logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # A pipe or a file gets UTF-8, where Windows would choose a code page.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         _load_dotenv(Path(".env"))
         sys.exit(scibench.main(prog_name="scibench", standalone_mode=False))

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import platform
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -57,7 +58,7 @@ class LocalExecutor(Executor):
             ready, detail = True, f"isolates with {cls().isolation}"
         except InputError as refusal:
             ready, detail = False, str(refusal)
-        return [Diagnosis(subject="local executor", ready=ready, detail=detail, essential=True)]
+        return [Diagnosis(subject="local executor", ready=ready, detail=detail, essential=sys.platform == "linux")]
 
     @property
     def isolation(self) -> str:

@@ -137,11 +137,11 @@ def _environment(sandbox: Sandbox) -> None:
 def _host_files(sandbox: Sandbox) -> None:
     with tempfile.TemporaryDirectory() as folder:
         secret = Path(folder, "secret")
-        secret.write_text("kept")
+        secret.write_bytes(b"kept")
         require(not _python(sandbox, f"open({str(secret)!r}).read()").ok, "A file of the host can be read.")
         _python(sandbox, f"open({str(secret)!r}, 'w')")
         _python(sandbox, f"import os; os.chmod({str(secret)!r}, 0)")
-        require(secret.stat().st_mode & 0o400 and secret.read_text() == "kept", "A file of the host was changed.")
+        require(secret.stat().st_mode & 0o400 and secret.read_bytes() == b"kept", "A file of the host was changed.")
 
 
 def _network(sandbox: Sandbox) -> None:
