@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -29,8 +28,8 @@ def model(request):
     return "```python\nprint(1 + 2)\n```" if "Print" in request["messages"][-1]["content"] else "C'est 3000 ns."
 
 
-def scibench(*arguments, start=("-m", "scibench_core"), **options):
-    done = subprocess.run([sys.executable, *start, *map(str, arguments)], capture_output=True, **options)
+def scibench(*arguments, start=("-m", "scibench_core"), through=(), **options):
+    done = subprocess.run([*through, sys.executable, *start, *map(str, arguments)], capture_output=True, **options)
     assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
     return done.stdout.decode()
 
@@ -53,9 +52,9 @@ def both_suites(folder, environment, **options):
 
 def test_without_unix_all_but_executed_code_is_graded(tmp_path):
     start = ("-X", "warn_default_encoding", WITHOUT_UNIX)
-    assert both_suites(tmp_path, {"PYTHONIOENCODING": "cp1252"}, start=start) == ["pass", "skipped", "pass"]
+    assert both_suites(tmp_path, {"PYTHONIOENCODING": "cp1252", "PATH": ""}, start=start) == ["pass", "skipped", "pass"]
     assert not [path for path in tmp_path.rglob("*") if REFUSED_BY_WINDOWS.search(path.name)]
-    assert "not set up" in scibench("doctor", start=start, cwd=tmp_path)
+    assert "not set up" in scibench("doctor", start=start, cwd=tmp_path, env=os.environ | {"PATH": ""})
 
 
 def test_no_portable_module_names_what_only_unix_has():
@@ -70,7 +69,7 @@ def test_no_portable_module_names_what_only_unix_has():
         for path in (ROOT / f"packages/scibench-{package}/src").rglob("*.py"):
             if not {"local", "supervisor"} & set(path.relative_to(ROOT).parts):
                 found |= {(path.name, name) for name in names_in(path) if name in unix or name == "default encoding"}
-    assert found == {("machine.py", "os.sched_getaffinity")}  # behind `hasattr`
+    assert found == {("machine.py", "os.sched_getaffinity"), ("executor_conformance.py", "socket.AF_UNIX")}  # guarded
 
 
 def names_in(path):
@@ -88,16 +87,34 @@ def names_in(path):
                 yield "default encoding"
 
 
-def test_a_plain_user_with_spaces_and_accents_in_every_path():
-    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-    try:
-        subprocess.run([sys.executable, "-c", "import scibench_core"], check=True, cwd="/", **user)
-    except (PermissionError, subprocess.CalledProcessError):
-        pytest.skip("only root can read this installation")
-    with tempfile.TemporaryDirectory(prefix="dossier d'été ") as folder:
-        os.chown(folder, user.get("user", -1), -1)
-        places = {"HOME": folder, "TMPDIR": folder, "SCIBENCH_CACHE": f"{folder}/caché", "LC_ALL": "C"}
-        assert both_suites(Path(folder), places, **user) == ["pass"] * 3
+def as_a_plain_user(folder):
+    """Root's interpreter may lie below a folder that only root can enter, so such folders are made anew."""
+    if os.geteuid():
+        return []
+    if not (shutil.which("bwrap") and shutil.which("setpriv")):
+        pytest.skip("as root, this needs bwrap and setpriv")
+    os.chown(folder, NOBODY, NOBODY)
+    needed = sorted({folder, ROOT, Path(sys.prefix), Path(sys.base_prefix)})
+    closed = sorted({parent for path in needed for parent in path.parents if not parent.stat().st_mode & 0o001})
+    view = [
+        "bwrap",
+        "--cap-add",
+        "ALL",
+        "--dev-bind",
+        "/",
+        "/",
+        *(word for each in closed for word in ("--tmpfs", each)),
+    ]
+    for path in needed:
+        view += [*(word for parent in reversed(path.parents) for word in ("--dir", parent)), "--bind", path, path]
+    return [*view, "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
+
+def test_a_plain_user_with_spaces_and_accents_in_every_path(tmp_path):
+    (folder := tmp_path / "dossier d'été").mkdir()
+    places = {"HOME": str(folder), "TMPDIR": str(folder), "SCIBENCH_CACHE": f"{folder}/caché", "LC_ALL": "C"}
+    assert both_suites(folder, places, through=as_a_plain_user(folder)) == ["pass"] * 3
+    assert (folder / "à lire.html").stat().st_uid != 0
 
 
 @pytest.mark.parametrize("command", ["--help", "list-plugins"])

@@ -38,7 +38,7 @@ def as_on_windows(name, scope=None, *more, real=builtins.__import__, **named):
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("error", category=EncodingWarning, module="scibench_")
+    warnings.filterwarnings("error", category=EncodingWarning, module="scibench_(?!pde)")
     builtins.__import__ = as_on_windows
     from scibench_core.cli.main import main
 

@@ -6,6 +6,7 @@ import pytest
 
 import scibench_core
 from scibench_core import InputError, Run
+from scibench_core.machine import core_count
 from scibench_core.testing import HttpResponse
 
 
@@ -204,3 +205,14 @@ def test_keys_and_endpoints_are_not_stored(serve):
     serve(add)
     talk(model_options={"api_key": "sk-secret", "base_url": "http://user:secret@127.0.0.1/v1"})
     assert not [path for path in Path("A").rglob("*") if path.is_file() and b"secret" in path.read_bytes()]
+
+
+def test_executions_fill_every_core(tmp_path):
+    """Each program ends only once as many have started as there are cores."""
+    (meeting := tmp_path / "meeting").mkdir()
+    waiting = (
+        f"import os, tempfile, time; tempfile.mkstemp(dir={str(meeting)!r})\n"
+        f"while len(os.listdir({str(meeting)!r})) < {core_count()}: time.sleep(0.01)"
+    )
+    run = submit(*[waiting] * core_count(), count=core_count(), protocol="executed", executor="unsafe")
+    assert statuses(run) == ["pass"] * core_count()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from scibench_core.engine.session import Request, perform
-from scibench_core.reading import parse
+from scibench_core.engine.request import request
+from scibench_core.engine.session import perform
 from scibench_core.store.run import Run
 
 
@@ -23,12 +23,3 @@ def run(suite: str, agents: str | Sequence[str], **options: Any) -> Run:
 def score(suite: str, submissions: str | PathLike[str], *, agent: str | None = None, **options: Any) -> Run:
     """Grade work that was made elsewhere. `agent` names work that does not name its own; options as for `run`."""
     return perform(request("score", suite, {**options, "submissions": submissions, "agents": agent or ()}))
-
-
-def request(command: str, suite: str, options: dict[str, Any]) -> Request:
-    shared = {name: value for name, value in options.items() if name in Request.model_fields}
-    own = {name: value for name, value in options.items() if name not in shared}
-    for name in ("agents", "cases"):
-        if isinstance(shared.get(name), str):
-            shared[name] = [shared[name]]
-    return parse(Request, {**shared, "command": command, "suite": suite, "suite_options": own}, "Options")

@@ -56,6 +56,7 @@ class Questions(TaskSource[Item]):
     timeout_limits_model_calls = True
     glossary = pictures.GLOSSARY
 
+    _ids: frozenset[str] = frozenset()
     _predicted: predictions.Predicted | None = None
 
     @cached_property
@@ -70,12 +71,10 @@ class Questions(TaskSource[Item]):
         data = self.options.data
         return (data if data and data.is_dir() else self._question_file.parent) / "files"
 
-    @cached_property
-    def _items(self) -> list[Item]:
-        return read_items(self._question_file)
-
     def cases(self) -> Iterator[Case[Item]]:
-        for item in self._items:
+        items = read_items(self._question_file)
+        self._ids = frozenset(item.id for item in items)
+        for item in items:
             yield Case(
                 task=self._task(item),
                 secret=item,
@@ -124,7 +123,7 @@ class Questions(TaskSource[Item]):
         if self.options.predictions_out:
             predictions.write_predictions(run, self.options.predictions_out)
         coverage = metrics.Coverage(
-            benchmark_ids=frozenset(item.id for item in self._items),
+            benchmark_ids=self._ids,
             files_present=self._files.is_dir() and any(self._files.iterdir()),
             predicted=self._predicted,
         )

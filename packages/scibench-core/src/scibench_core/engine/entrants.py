@@ -41,7 +41,7 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Enrolment:
     """The user's choices that apply to every agent of a command."""
 
     model: str | None

@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
@@ -12,10 +12,13 @@ Outcome = TypeVar("Outcome")
 
 
 def as_finished(
-    function: Callable[[Item], Outcome], items: Sequence[Item], threads: int, stopping: threading.Event
+    function: Callable[[Item], Outcome], waiting: deque[Item], threads: int, stopping: threading.Event
 ) -> Iterator[Outcome]:
-    """Each outcome as it comes. `concurrent.futures` would hold Ctrl-C until every model call had returned."""
-    waiting = deque(items)
+    """Empties `waiting`, and gives each outcome as it comes.
+
+    `concurrent.futures` would hold Ctrl-C until every model call had returned.
+    """
+    remaining = len(waiting)
     finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def worker() -> None:
@@ -30,9 +33,8 @@ def as_finished(
                 finished.put(error)
                 return
 
-    for _ in range(min(threads, len(items))):
+    for _ in range(min(threads, remaining)):
         threading.Thread(target=worker, daemon=True).start()
-    remaining = len(items)
     while remaining:
         with suppress(queue.Empty):  # a wait with no timeout cannot be interrupted on Windows
             outcome = finished.get(timeout=0.2)

@@ -8,9 +8,10 @@ from typing import Any
 
 from scibench_core.engine.context import unrecorded_context
 from scibench_core.engine.loop import Job
+from scibench_core.engine.planning import plan
+from scibench_core.engine.request import Request
 from scibench_core.engine.resources import Resources
 from scibench_core.engine.selection import Selection
-from scibench_core.engine.session import Request, plan
 from scibench_core.errors import HarnessError, InputError, Skip
 from scibench_core.models import Message, Model, ModelOptions, Reply
 from scibench_core.store.records import Trial

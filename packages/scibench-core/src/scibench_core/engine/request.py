@@ -1,0 +1,53 @@
+"""What the user asked of `run`, `score` or `check`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from scibench_core.engine.machines import ExecutorChoice
+from scibench_core.engine.selection import Selection
+from scibench_core.reading import parse
+from scibench_core.values import Frozen
+
+
+class Request(Frozen):
+    """The shared options of `run`, `score` and `check`."""
+
+    command: Literal["run", "score"]
+    suite: str
+    suite_options: dict[str, Any] = {}
+    cases: tuple[str, ...] = ()
+    limit: int | None = Field(default=None, ge=1)
+    protocol: str | None = None
+    output: Path | None = None
+    executor: str | None = None
+    executor_options: dict[str, Any] = {}
+    concurrency: int | None = Field(default=None, ge=1, le=1024)
+    timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    agents: tuple[str, ...] = ()
+    agent_options: dict[str, Any] = {}
+    model: str | None = None
+    model_options: dict[str, Any] = {}
+    provider_options: dict[str, Any] = {}
+    """Model options from the suite's own variables."""
+    max_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    max_steps: int | None = Field(default=None, ge=1)
+    token_limit: int | None = Field(default=None, ge=1)
+    seeds: int = Field(default=1, ge=1, le=10_000)
+    max_attempts: int | None = Field(default=None, ge=1)
+    submissions: Path | None = None
+
+    def executors(self, selection: Selection) -> ExecutorChoice:
+        return ExecutorChoice(
+            self.executor, self.executor_options, () if self.executor else selection.source.executors()
+        )
+
+
+def request(command: str, suite: str, options: dict[str, Any]) -> Request:
+    shared = {name: value for name, value in options.items() if name in Request.model_fields}
+    own = {name: value for name, value in options.items() if name not in shared}
+    for name in ("agents", "cases"):
+        if isinstance(shared.get(name), str):
+            shared[name] = [shared[name]]
+    return parse(Request, {**shared, "command": command, "suite": suite, "suite_options": own}, "Options")
