@@ -13,8 +13,8 @@ done
 mkdir -p "$runs"
 step() { printf '\n== %s\n\n' "$1"; }
 
-step 'PDE: four example solvers on five plates, under both protocols'
-sed 's/^CELLS = .*/CELLS = 4/' "$examples/pde/finite_elements.py" >"$runs/coarse_mesh.py"
+step 'PDE: four example solvers on four plates, under both protocols'
+sed 's/^CELLS = .*/CELLS = 6/' "$examples/pde/finite_elements.py" >"$runs/coarse_mesh.py"
 for protocol in strict published; do
     for solver in "$examples/pde/finite_elements.py" "$runs/coarse_mesh.py" \
         "$examples/pde/copies_the_boundary.py" "$examples/pde/outdated_api.py"; do
@@ -43,11 +43,8 @@ sheets=$examples/physci/answer_sheets.jsonl
 JUDGE_LLM_MODEL='' OPENAI_MODEL='' UTU_LLM_MODEL='' scibench score physci --submissions "$sheets" \
     --output "$runs/physci" --cases $(sed 's/.*"id": "\([^"]*\)".*/\1/' "$sheets" | sort -u) >/dev/null
 
-step 'Results'
-scibench results "$@" --summary
-
 step 'Why one result failed'
 scibench show "$runs/pde-strict" hot_spot --agent coarse_mesh
 
-step 'The report'
+step 'Who won, and the report to open in a browser'
 scibench report "$@" --title 'Demo: example submissions and a search, with no language model' --out "$runs/report.html"

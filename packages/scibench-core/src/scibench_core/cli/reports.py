@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from scibench_core.cli.tables import one_line
 from scibench_core.errors import InputError
 
 _PATH = click.Path(path_type=Path)
@@ -41,6 +42,8 @@ def report(paths: Sequence[Path], out: Path, title: str, max_size: int, **choice
         write_file(out, made.html)
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from error
+    for headline in made.headlines:
+        click.echo(one_line(headline), err=True)
     if made.withheld and not choices["scores_only"]:
         click.echo(f"Task pages with only verdicts, since the licence forbids more: {made.withheld}.", err=True)
     if made.without_room:

@@ -24,6 +24,7 @@ _END = "</body>\n</html>\n"
 
 class Document(NamedTuple):
     html: str
+    headlines: list[str]
     tasks: int
     """Counted once for each leaderboard, as are the two below."""
     withheld: int
@@ -53,9 +54,14 @@ def document(runs: Sequence[Run], title: str, max_bytes: int, discretion: Discre
     }
     start = _start(discretion.fit_to_publish(index))
     stories = list(elements(allowed, guides, discretion, max_bytes - len(start.encode()) - len(_END)))
-    return Document(
-        "".join([start, *stories, _END]), len(every), len(every) - len(allowed), len(allowed) - len(stories)
-    )
+    html, withheld = "".join([start, *stories, _END]), len(every) - len(allowed)
+    return Document(html, list(map(_in_a_line, summaries)), len(every), withheld, len(allowed) - len(stories))
+
+
+def _in_a_line(board: dict[str, Any]) -> str:
+    finding = {"clear": ", a clear lead", "noise": ", which is within noise"}.get(board["headline"]["finding"], "")
+    labels = sorted({label for entry in board["entries"] for label in entry["labels"]})
+    return f"{board['title']}: {board['headline']['title']}{finding}." + f" ({', '.join(labels)})" * bool(labels)
 
 
 def _suite(name: str, guide: Guide) -> dict[str, Any]:

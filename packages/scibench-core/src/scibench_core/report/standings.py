@@ -79,7 +79,8 @@ def _figures(entry: Entry) -> dict[str, str]:
     if spread := entry.over_seeds:
         figures["pass rate over seeds"] = f"{spread.mean:.1%} ± {spread.deviation:.1%} ({spread.seeds} seeds)"
     if len(entry.pass_at_k) > 1:
-        figures |= {f"pass@{k}, first attempts": f"{each.rate:.1%}" for k, each in entry.pass_at_k.items()}
+        chances = entry.pass_at_k.items()
+        figures |= {f"pass@{k}, first attempts": f"{each.rate:.1%} (tasks: {each.tasks})" for k, each in chances}
     if entry.max_attempts > 1:
         figures |= {f"passed by attempt {n}": f"{rate:.1%}" for n, rate in enumerate(entry.by_attempt, start=1)}
     if entry.usage.model_calls:

@@ -46,7 +46,9 @@ def exhibits(artifacts: Mapping[str, bytes]) -> Iterator[Exhibit]:
         return
     record = json.loads(artifacts[RESULT_FILE])
     checks = [Check.model_validate(each) for each in record["checks"] or record["constraint_violations"]]
-    yield Checklist(title="Gates", items=_gates(record["execution_log"], checks))
+    is_escalated = record["protocol"] == "strict" and record["pass_fail"] and not record["corners"]
+    caption = "No design can meet this task. The answer rightly escalates it, so nothing was simulated." * is_escalated
+    yield Checklist(title="Gates", caption=caption, items=_gates(record["execution_log"], checks))
     drawn = [check for check in checks if check.gate in _ALWAYS_DRAWN or not check.passed]
     if rows := list(filter(None, map(_margin, drawn))):
         yield Margins(

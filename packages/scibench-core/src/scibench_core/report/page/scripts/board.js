@@ -3,7 +3,7 @@
 function boardView(board, wanted) {
   const { suite } = board;
   const protocol = suite.protocols.get(board.protocol);
-  const lead = [suite.summary, protocol && `The ${board.protocol} protocol: ${protocol}`].filter(Boolean);
+  const lead = [suite.summary, protocol && `Protocol “${board.protocol}”: ${protocol}`].filter(Boolean);
   const cost = costCard(board);
   return [
     h(

@@ -19,7 +19,7 @@ function chartFrame(width, height, xAxis, xValues, yAxis, yValues) {
   const [top, bottom, right] = [yAxis.label ? 28 : 10, height - 42, width - 14];
   const ys = scaleOf(yAxis, yValues, bottom, top, Math.round(height / 55));
   const left = 12 + 7 * Math.max(...ys.ticks.map(([, text]) => text.length));
-  const xs = scaleOf(xAxis, xValues, left, right, Math.max(Math.round(width / 75), 3));
+  const xs = scaleOf(xAxis, xValues, left, right, Math.min(Math.max(Math.round(width / 70), 4), 8));
   const text = (style, x, y, anchor, words) => svg(`text.${style}`, { x, y, "text-anchor": anchor }, words);
   const level = (style, y) => svg(`line.${style}`, { x1: left, x2: right, y1: y, y2: y });
   const upright = (style, x) => svg(`line.${style}`, { x1: x, x2: x, y1: top, y2: bottom });

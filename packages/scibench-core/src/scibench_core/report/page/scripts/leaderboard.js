@@ -55,7 +55,7 @@ function leaderboardColumns({ entries }) {
     count("error", "Error"),
     count("skipped", "Skipped"),
     entries.some(warned) && count("warned", "Warned passes", warned),
-    hasPartialCredit && column("score", "Score", "count", (entry) => entry.score, (entry) => entry.score?.toFixed(2) ?? "–"),
+    hasPartialCredit && column("score", "Score", "count", (entry) => entry.score, (entry) => entry.score?.toFixed(3) ?? "–"),
     entries.some((entry) => entry.callsModel) && column("cost", "Cost each", "count", (entry) => entry.costPerResult, cost, true),
   ].filter(Boolean);
 }
@@ -82,7 +82,7 @@ function rateCell(entry) {
 
 function intervalBar({ rate, colour }) {
   const bar = { "--low": rate.low, "--high": rate.high, "--value": rate.value, "--colour": colour };
-  const text = `${Math.floor(100 * rate.low + 1e-9)}–${Math.ceil(100 * rate.high - 1e-9)}%`;
+  const text = `${percent(rate.low).slice(0, -1)}–${percent(rate.high)}`;
   return h("div", h("span.interval", bar, h("i"), h("b")), h("span", text));
 }
 

@@ -49,13 +49,15 @@ function findingBadge({ headline: { finding } }) {
 /** The first screen answers for every suite, by its first leaderboard that ranks anyone. */
 function suiteTile(suite) {
   const board = suite.boards.find((each) => each.entries[1]?.rank) ?? suite.boards[0];
+  const labels = unique(board.entries.slice(0, 2).flatMap((entry) => entry.labels));
   const others = suite.boards.length - 1;
   return h(
     "a.card.tile",
     { href: href({ board: board.key }) },
     h("div", h("b", suite.name), findingBadge(board)),
     h("strong", board.headline.title),
-    h("small", conditions(board), others ? `, and ${counted(others, "more leaderboard")} below` : ""),
+    h("p.eyebrow", conditions(board), labels.map((label) => labelBadge(label, board.entries))),
+    others > 0 && h("small", `${counted(others, "more leaderboard")} below`),
   );
 }
 

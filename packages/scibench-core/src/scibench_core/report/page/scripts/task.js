@@ -39,7 +39,8 @@ function taskChoices(result, story, turn) {
   const toResult = (other, text) => option(other.status, text, resultHref(other), other === result);
   const nearest = (results) => results.find((each) => each.seed === result.seed) ?? results[0];
   const resultsOf = (each) => task.results.filter((other) => other.entry === each);
-  const agents = unique(task.results.map((each) => each.entry)).map((each) => toResult(nearest(resultsOf(each)), each.name));
+  const nameOf = (each) => (each.isCheck ? `${each.name} (a check)` : each.name);
+  const agents = unique(task.results.map((each) => each.entry)).map((each) => toResult(nearest(resultsOf(each)), nameOf(each)));
   const seeds = resultsOf(entry).map((each) => toResult(each, String(each.seed)));
   const attempts = (story?.turns ?? []).map((each) =>
     option(each.status, String(each.number), resultHref(result, each.number), each === turn),

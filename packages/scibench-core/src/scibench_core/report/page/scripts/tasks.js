@@ -81,7 +81,7 @@ function taskRow(task, entries, isWanted) {
     const links = results.map((result) => verdictLink(result, results.length === 1));
     return h("td", h("div", links.length ? links : h("span.none", "not run"), entries.length === 1 && h("small", first.reason)));
   };
-  return h("tr", h("th", { scope: "row" }, h("a", { href: resultHref(first) }, task.id)), entries.map(cell));
+  return h("tr", h("th", { scope: "row" }, h("a", { href: resultHref(first) }, breakable(task.id))), entries.map(cell));
 }
 
 function verdictLink(result, isAlone) {

@@ -17,7 +17,12 @@ function mark(status) {
 
 /** An agent's name beside its colour, which is the same on every leaderboard of its suite. */
 function agentName(entry) {
-  return h("span.agent", h("i.swatch", { "--colour": entry.colour }), h("span", entry.name));
+  return h("span.agent", h("i.swatch", { "--colour": entry.colour }), h("span", breakable(entry.name)));
+}
+
+/** A long name may wrap after an underscore or a slash, and not in the middle of a word. */
+function breakable(name) {
+  return name.split(/(?<=[_/:])/).map((piece) => [piece, h("wbr")]);
 }
 
 function note(...content) {
