@@ -62,10 +62,11 @@ def _margins(record: Mapping[str, Any], where: str) -> Iterator[Margins.Row]:
 
 
 def _fields(name: str, solution: Points, reference: Points, bbox: Sequence[float]) -> Iterator[Heatmap]:
+    is_vector = reference.ndim > len(bbox) // 2  # its components come first
+    drawn = f"|{name}|" if is_vector else name
     with np.errstate(all="ignore"):
         error = solution - reference
-        if error.ndim > len(bbox) // 2:  # the components of a vector come first
-            name = f"|{name}|"
+        if is_vector:
             solution, reference, error = (np.linalg.norm(each, axis=0) for each in (solution, reference, error))
     size = np.where(np.isfinite(error), np.abs(error), 0)
     cut = ""
@@ -76,14 +77,14 @@ def _fields(name: str, solution: Points, reference: Points, bbox: Sequence[float
     holes = np.count_nonzero(np.isfinite(reference) & ~np.isfinite(solution))
     shared = {"extent": bbox[:4], "scale": _shared_scale(solution, reference)}
     blank = f"Not finite at {holes} points inside the domain." if holes else ""
-    yield Heatmap(title=f"Solution {name}", caption=cut + blank, rows=_thinned(solution), **shared)
-    yield Heatmap(title=f"Reference {name}", caption=cut, rows=_thinned(reference), **shared)
+    yield Heatmap(title=f"Solution {drawn}", caption=cut + blank, rows=_thinned(solution), **shared)
+    yield Heatmap(title=f"Reference {drawn}", caption=cut, rows=_thinned(reference), **shared)
     yield Heatmap(
         title=f"Error in {name}",
         caption=f"{cut}Solution minus reference, at most {size.max():.3g} in size.",
         rows=_thinned(error),
         extent=bbox[:4],
-        is_signed=True,
+        is_signed=not is_vector,
     )
 
 

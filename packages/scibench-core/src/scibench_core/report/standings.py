@@ -24,7 +24,7 @@ def standings(board: Board, guide: Guide, discretion: Discretion) -> dict[str, A
     open_results = [result for result in every if not discretion.is_restricted(result)]
 
     def row_of(result: Result) -> list[Any]:
-        verdict = [result.status, result.failure, discretion.reason(result), len(result.warnings)]
+        verdict = [result.status, result.failure, discretion.reason(result), result.warnings]
         return [numbers[result.task_id], result.seed, *verdict]
 
     return {

@@ -56,6 +56,7 @@ class Teller:
     def _excerpts(self, excerpts: Iterable[Excerpt]) -> Iterator[str]:
         for excerpt in excerpts:
             yield from ("", style(sketches.line(excerpt.title), bold=True), *self._quoted(excerpt.text))
+            yield from [style(sketches.line(excerpt.caption), dim=True)] if excerpt.caption else ()
 
     def _quoted(self, text: str) -> Iterator[str]:
         lines, half = plain(text).rstrip().split("\n"), _BRIEF_LINES // 2

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from scibench_core.exhibits import Axis, Checklist, Exhibit, Lines, Margins
+from scibench_core.exhibits import Axis, Checklist, Excerpt, Exhibit, Lines, Margins
 from scibench_power.physics.traces import INVERTER_ROWS, STAGE_ROWS, signal_of
 from scibench_power.physics.waveforms import Array, Waveforms
 from scibench_power.record import Check, shown
@@ -57,6 +57,8 @@ def exhibits(artifacts: Mapping[str, bytes]) -> Iterator[Exhibit]:
             "from its middle.",
             rows=sorted(rows, key=lambda row: (row.passed, -row.used)),
         )
+    if record["protocol"] == "published" and (figures := _figures(record["checked_metrics"])):
+        yield Excerpt(title="By the published formulas", caption="The targets are in the prompt.", text=figures)
     if "waveforms.npz" in artifacts:
         yield from _waveforms(dict(np.load(io.BytesIO(artifacts["waveforms.npz"]))))
 
@@ -69,6 +71,10 @@ def _gates(log: Sequence[Mapping[str, str]], checks: Sequence[Check]) -> list[Ch
         Checklist.Item(gate, held.get(gate), "\n".join(str(check) for check in faults if check.gate == gate))
         for gate in dict.fromkeys([*held, *(check.gate for check in faults)])
     ]
+
+
+def _figures(metrics: Mapping[str, float | None]) -> str:
+    return "\n".join(f"{name}: {shown(value)}" for name, value in metrics.items() if value is not None)
 
 
 def _margin(check: Check) -> Margins.Row | None:

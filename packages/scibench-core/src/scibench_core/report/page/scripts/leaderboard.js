@@ -41,7 +41,7 @@ function leaderboardColumns({ entries }) {
     return column(status, title, "count", of, cell);
   };
   const shared = sharedLabels(entries);
-  const warned = (entry) => entry.results.filter((result) => result.status === "pass" && result.warnings).length;
+  const warned = (entry) => entry.results.filter((result) => result.status === "pass" && result.warnings.length).length;
   const hasPartialCredit = entries.some((entry) => entry.rate && Math.abs(entry.score - entry.rate.value) > 1e-9);
   const cost = (entry) => (isPresent(entry.costPerResult) ? money(entry.costPerResult) : "unknown");
   return [

@@ -59,10 +59,11 @@ function taskChoices(result, story, turn) {
 }
 
 function withoutStory(result) {
-  const meaning = result.board.suite.glossary.get(result.failure) ?? "";
+  const { glossary } = result.board.suite;
+  const warnings = result.warnings.map((code) => [code, glossary.get(code)]);
   const why = result.task.withheld ?? "The report had no room for this task's prompt, replies and pictures.";
   return [
-    verdictBanner({ ...result, meaning, warnings: [] }),
+    verdictBanner({ ...result, meaning: glossary.get(result.failure), warnings }),
     note(`${why} Whoever has the run can see them with `, h("code", "scibench show RUN TASK"), "."),
   ];
 }

@@ -66,7 +66,7 @@ function resultFilter({ q = "", status, failure, tag, value }, entries) {
   const textOf = ({ task, ...result }) => [task.id, ...task.tags.values(), result.failure, result.reason].join(" ");
   return (result) =>
     entries.includes(result.entry) &&
-    (!status || (status === "warned" ? result.warnings > 0 : result.status === status)) &&
+    (!status || (status === "warned" ? result.warnings.length > 0 : result.status === status)) &&
     (!failure || (result.status === "fail" && (result.failure ?? "unnamed") === failure)) &&
     (!tag || (result.task.tags.get(tag) || "(none)") === value) &&
     words.every((word) => (result.text ??= textOf(result).toLowerCase()).includes(word));
@@ -91,6 +91,6 @@ function verdictLink(result, isAlone) {
     { href: resultHref(result), title: `${isAlone ? "" : `Seed ${result.seed}: `}${result.reason || word}` },
     mark(result.status),
     isAlone && h("span", word),
-    isAlone && result.warnings > 0 && h("span.badge.error", counted(result.warnings, "warning")),
+    isAlone && result.warnings.length > 0 && h("span.badge.error", counted(result.warnings.length, "warning")),
   );
 }
