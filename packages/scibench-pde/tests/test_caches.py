@@ -1,4 +1,6 @@
 import dataclasses
+import json
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from scibench_core import InputError
+from scibench_core import InputError, Run
+from scibench_pde.analyses import remembered
 from scibench_pde.case_files import read_case
 from scibench_pde.environments import built_once
 from scibench_pde.libraries.base import Release
@@ -80,3 +83,30 @@ def test_an_existing_environment_can_be_named(grade, line, tmp_path):
         Dolfinx.locate(sys.executable)
     with pytest.raises(InputError, match="neither a Python environment nor its interpreter"):
         Dolfinx.locate(str(tmp_path))
+
+
+def test_an_analysis_is_kept_until_its_inputs_change_or_the_entry_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCIBENCH_CACHE", str(tmp_path))
+    answers = iter(range(10, 20))
+
+    def analysed(*inputs):
+        return remembered(lambda: ("x", next(answers)), *inputs)
+
+    assert analysed("a") == analysed("a") == ["x", 10]
+    (entry,) = (tmp_path / "pde" / "analyses").iterdir()
+    assert analysed("b") == ["x", 11]
+    for expected, damaged in enumerate((entry.read_bytes().replace(b"10]", b"70]"), b"", b"\xff\n\xff"), start=12):
+        entry.write_bytes(damaged)
+        assert analysed("a") == analysed("a") == ["x", expected]
+
+
+def test_two_runs_that_start_together_on_an_empty_cache_get_the_same_limits(line, tmp_path, monkeypatch):
+    Dolfinx.install()
+    (cache := tmp_path / "caché of two").mkdir()
+    (cache / "runtimes").symlink_to(Dolfinx.prefix().parent)
+    monkeypatch.setenv("SCIBENCH_CACHE", str(cache))
+    Path("cases.jsonl").write_text(json.dumps(line()))
+    command = [sys.executable, "-m", "scibench_core", *"run pde --agent reference --data cases.jsonl -o".split()]
+    assert [each.wait() for each in [subprocess.Popen([*command, name]) for name in "AB"]] == [0, 0]
+    (first,), (second,) = (Run(name).results() for name in "AB")
+    assert (first.status, first.details["oracle_time"]) == ("pass", second.details["oracle_time"])

@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 from scibench_pde.calibration import Gates
+from scibench_pde.case_files import read_case
 from scibench_pde.execution import Answer
+from scibench_pde.options import PdeOptions
+from scibench_pde.oracles import OracleRun
 from scibench_pde.scoring.gates import Candidate
+from scibench_pde.scoring.published import PublishedScorer
 
 RIGHT, WRONG, HOLED = ({"u": np.array(values)} for values in ([1.0, 1.0], [1.0, 2.0], [1.0, np.nan]))
 
@@ -30,3 +34,18 @@ def test_timing(first, repeats, baselines, expected):
     candidate = Candidate(b"code", SimpleNamespace(run=lambda *_: Answer(*repeats.pop(0))), None)
     assert candidate.timing(gates, Answer(RIGHT, first)) == expected
     assert (repeats, baselines) == ([], [])
+
+
+@pytest.mark.parametrize(("baselines", "expected"), [([10], (20, 31)), ([1, 1], (20, 4))], ids=["busy", "sleeping"])
+def test_a_long_wait_is_excused_only_if_the_baseline_waits_too(baselines, expected):
+    baseline = SimpleNamespace(spec={}, problem=None, fresh=lambda _: Answer(RIGHT, baselines.pop(0)))
+    gates = Gates(baseline, RIGHT, baseline_error=0, baseline_time_s=1, target_error=0.01, time_multiplier=3)
+    waited = Answer(RIGHT, time_s=20, cpu_s=2)
+    assert Candidate(b"code", SimpleNamespace(run=lambda *_: waited), None).timing(gates, waited) == expected
+    assert baselines == []
+
+
+def test_a_baseline_that_was_first_timed_on_a_busy_machine_sets_no_looser_limit(bench, line, monkeypatch):
+    monkeypatch.setattr(OracleRun, "cached", lambda *_: Answer({"u": np.ones((20, 30))}, time_s=50, cpu_s=5))
+    gates = PublishedScorer(PdeOptions()).pose(read_case(line(), "test"), bench).gates
+    assert gates.time_limit_s() == 3 * 6 + 1

@@ -32,6 +32,7 @@ class Gates:
     reference: Fields
     baseline_error: float
     baseline_time_s: float
+    """As on an idle machine, so that a busy first run does not loosen the limit for good."""
     target_error: float
     time_multiplier: float
 
@@ -86,7 +87,7 @@ def calibrate(
     if not np.isfinite(error):
         raise HarnessError("The baseline's error against the reference is not finite.", code="oracle")
     target = max(error * accuracy_multiplier, ERROR_FLOOR)
-    return Gates(baseline, reference, error, answer.time_s, target, case.time_multiplier)
+    return Gates(baseline, reference, error, answer.undisturbed_s, target, case.time_multiplier)
 
 
 def refined(settings: Discretisation) -> Discretisation:

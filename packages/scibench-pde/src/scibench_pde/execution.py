@@ -17,6 +17,8 @@ Fields = dict[str, Points]
 """The scored arrays by name: `u`, and whatever else the type scores."""
 
 _LOG_CHARS = 3000
+_WALL_PER_CPU = 1.2
+"""More than a solver takes on an idle machine."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Answer:
     loaded_library: bool = True
     compiled_a_form: bool = True
     log: str = ""
+
+    @property
+    def undisturbed_s(self) -> float:
+        """Its time, less any long wait for a core or a disk."""
+        return min(self.time_s, _WALL_PER_CPU * self.cpu_s) if self.cpu_s else self.time_s
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import re
 import threading
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +56,7 @@ class SolverLibrary(ABC):
         return Runtime(
             name=self.name,
             locator=(f"{own.__module__}:{own.__qualname__}.locate", *map(str, filter(None, [self.named]))),
-            dockerfile=None if self.named else _dockerfile(self.name),
+            dockerfile=None if self.named else resource(f"{self.name}.Dockerfile"),
             environment=self.environment(),
         )
 
@@ -126,12 +125,6 @@ class SolverLibrary(ABC):
     @abstractmethod
     def run(self, context: Context, code: bytes, spec: Spec, problem: Problem, limits: Limits) -> Answer | Crash:
         """In a fresh sandbox. Baselines and candidates alike come through here."""
-
-
-def _dockerfile(name: str) -> str | None:
-    with suppress(FileNotFoundError):
-        return resource(f"{name}.Dockerfile")
-    return None
 
 
 @dataclass(frozen=True)

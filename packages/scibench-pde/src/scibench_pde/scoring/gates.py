@@ -24,7 +24,7 @@ from scibench_pde.solver_files import solver_code
 
 _DEFAULT_TIMEOUT_S = 300
 _BORDERLINE = 2.0
-"""A time up to this multiple of its limit may be noise, and is measured again."""
+"""A time up to this multiple of its limit, waiting aside, may be noise, and is measured again."""
 _REPEATS = 2
 _AGAIN = "Reply with the complete corrected file."
 
@@ -77,7 +77,7 @@ class Candidate:
         """The best time, and its limit. Each repeat times the baseline too, in case the machine is busier now."""
         best = first.time_s, gates.time_limit_s()
         for _ in range(_REPEATS):
-            if not best[1] < best[0] <= _BORDERLINE * best[1]:
+            if best[0] <= best[1] or min(best[0], first.undisturbed_s) > _BORDERLINE * best[1]:
                 break
             again = self.run(gates)
             if isinstance(again, Answer) and _as_good(gates, again, first):
