@@ -1,6 +1,7 @@
 """Takes the work of an earlier run, so that it can be graded again with no call to its agents."""
 
 import logging
+import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,7 +42,9 @@ class _Rerun(Agent):
 
 
 def is_run(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" or ((path / MANIFEST).is_file() and (path / RECORDS).is_file())
+    if path.is_file():
+        return path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
+    return (path / MANIFEST).is_file() and (path / RECORDS).is_file()
 
 
 def earlier_work(path: Path, selection: Selection, agents: Sequence[str]) -> Iterator[EarlierWork]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 _log = logging.getLogger(__name__)
@@ -18,11 +18,15 @@ _log = logging.getLogger(__name__)
 _START = r"(?:(?<![^\W_])|(?<=\\[nrt]))"
 _SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)(_ID)?$|BEARER_TOKEN", re.IGNORECASE)
 _ADDRESS_VARIABLE = re.compile(r"(URL|ENDPOINT|HOST|ADDRESS|PROXY)$", re.IGNORECASE)
-_KEY_FORMS = (
-    rf"{_START}(?:sk-[\w-]{{20,}}|(?:hf|e2b|ghp)_[A-Za-z0-9]{{30,}}|AIza[\w-]{{35}}|A[KS]IA[A-Z0-9]{{16}})",
-    r"(?<=Bearer )[\w.~+/=-]{20,}",
-    r"(?<=://)[\w.%~-]{1,200}:[\w.%~!$&*+=-]{1,200}(?=@)",
-)
+_KEY_FORMS = {
+    "sk-": r"[\w-]{20,}",
+    **dict.fromkeys(("hf_", "e2b_", "ghp_"), "[A-Za-z0-9]{30,}"),
+    **dict.fromkeys(("AKIA", "ASIA"), "[A-Z0-9]{16}"),
+    "AIza": r"[\w-]{35}",
+    "Bearer ": r"[\w.~+/=-]{20,}",
+}
+_LOGIN_IN_URL = r"(?<=://)[\w.%~-]{1,200}:[\w.%~!$&*+=-]{1,200}(?=@)"
+_NO_KEY, _NOBODY = "[key removed]", "anonymous"
 _HOME = re.compile(r"(?:/home/|/Users/|\b[A-Za-z]:\\{1,4}Users\\{1,4})([\w.@-]*\w)")
 _IMPERSONAL = frozenset(
     "admin administrator app debian default docker ec2-user guest home linux local localhost nobody root runner "
@@ -32,16 +36,23 @@ _SHORTEST_NAME = 4
 """A shorter one, such as `max` or `li`, is also a word of ordinary code and prose."""
 
 
+class _Rule(NamedTuple):
+    clue: str
+    """In lower case. Text without it is passed over, which is many times faster than the pattern."""
+    pattern: str
+    replacement: str
+
+
 class Redactor:
     def __init__(self, anonymous: bool, known_paths: Iterable[str] = ()) -> None:
-        """`known_paths` may show the names of those who made the run, if that was elsewhere."""
-        self._rules = [(re.compile("|".join([*_literals(_keys()), *_KEY_FORMS])), "[key removed]")]
-        if anonymous:
-            self._rules += _anonymising_rules(known_paths)
+        """`known_paths` may name those who made the run, if that was elsewhere."""
+        self._rules = [*_key_rules(), *(_anonymising_rules(known_paths) if anonymous else ())]
 
     def text(self, text: str) -> str:
-        for pattern, replacement in self._rules:
-            text = pattern.sub(replacement, text)
+        lower = text.lower()
+        for clue, pattern, replacement in self._rules:
+            if clue in lower:
+                text = re.sub(pattern, replacement, text)
         return text
 
     def value(self, value: Any) -> Any:
@@ -57,29 +68,27 @@ class Redactor:
         return None if cleaned != content and b"\0" in content else cleaned
 
 
-def _keys() -> Iterator[str]:
+def _key_rules() -> Iterator[_Rule]:
     """A short value, a number or a plain word is a placeholder, and would match innocent text."""
-    for name, value in os.environ.items():
-        if _SECRET_VARIABLE.search(name) and len(value) >= 8 and not re.fullmatch(r"[a-z]{,12}|\d+", value):
-            yield value
+    values = (value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
+    yield from _literally((key for key in values if not re.fullmatch(r".{,7}|[a-z]{,12}|\d+", key)), "{}", _NO_KEY)
+    yield from (_Rule(start.lower(), _START + start + rest, _NO_KEY) for start, rest in _KEY_FORMS.items())
+    yield _Rule("://", _LOGIN_IN_URL, _NO_KEY)
 
 
-def _anonymising_rules(known_paths: Iterable[str]) -> list[tuple[re.Pattern[str], str]]:
-    users, home = {name for path in known_paths for name in _HOME.findall(path)}, os.path.expanduser("~")  # noqa: PTH111
+def _anonymising_rules(known_paths: Iterable[str]) -> Iterator[_Rule]:
+    users = {name for path in known_paths for name in _HOME.findall(path)}
     with suppress(OSError, KeyError):  # an account with no name
         users.add(getpass.getuser())
-    names = {name for name in (*users, *_hosts()) if name}
-    personal = {name for name in names if name.lower() not in _IMPERSONAL}
-    for name in sorted(name for name in personal if len(name) < _SHORTEST_NAME):
+    with suppress(RuntimeError):  # or with no home
+        yield from _literally([str(Path.home())] if Path.home().name else [], _START + r"{}(?![\w-])", "~")
+    yield from (_Rule(clue, _HOME.pattern, "~") for clue in ("/home/", "/users/", "\\users\\"))
+    names = {name for name in (*users, *_hosts()) if name and name.lower() not in _IMPERSONAL}
+    short = {name for name in names if len(name) < _SHORTEST_NAME}
+    for name in sorted(short):
         _log.warning("The name %r is too short to tell from a word. It is removed only from paths and logins.", name)
-    words = "|".join(_literals(name for name in personal if len(name) >= _SHORTEST_NAME))
-    short = "|".join(_literals(name for name in personal if len(name) < _SHORTEST_NAME))
-    homes = [rf"{_START}(?:{'|'.join(_literals([home]))})(?![\w-])"] if Path(home).name else []
-    rules = {"~": "|".join([*homes, _HOME.pattern])}
-    forms = [rf"{_START}(?:{words})(?![^\W_])"] * bool(words)
-    forms += [rf"(?<=/)(?:{short})(?=/)|{_START}(?:{short})(?=@\w)|(?<=\w@)(?:{short})\b"] * bool(short)
-    rules["anonymous"] = "|".join(forms)
-    return [(re.compile(form, re.IGNORECASE * (new != "~")), new) for new, form in rules.items() if form]
+    yield from _literally(names - short, _START + r"(?i:{})(?![^\W_])", _NOBODY)
+    yield from _literally(short, r"(?<=/){0}(?=/)|" + _START + r"{0}(?=@\w)|(?<=\w@){0}\b", _NOBODY)
 
 
 def _hosts() -> Iterator[str]:
@@ -91,7 +100,8 @@ def _hosts() -> Iterator[str]:
                 yield host
 
 
-def _literals(texts: Iterable[str]) -> list[str]:
-    """Patterns for each as it is and as JSON spells it, the longest first."""
+def _literally(texts: Iterable[str], form: str, replacement: str) -> Iterator[_Rule]:
+    """Each as it is and as JSON spells it, the longest first."""
     spellings = {spelling for text in texts for spelling in (text, json.dumps(text)[1:-1])}
-    return [re.escape(each) for each in sorted(spellings, key=lambda each: (-len(each), each))]
+    for spelling in sorted(spellings, key=lambda each: (-len(each), each)):
+        yield _Rule(spelling.lower(), form.format(re.escape(spelling)), replacement)
