@@ -44,11 +44,13 @@ def start_up(table, inspect):
         table.add("inspect --help", theirs)
 
 
-def run_scibench(server, folder, count, output):
-    command = [SCIBENCH, "run", "physci", "--data", quiz.write(folder, count), "--agent", "openai/instant"]
+def run_scibench(server, folder, count, output, model="instant"):
+    command = [SCIBENCH, "run", "physci", "--data", quiz.write(folder, count), "--agent", f"openai/{model}"]
     cost = measure([*command, "--concurrency", CONNECTIONS, "--output", folder / output], server.environment)
     details = json.loads((folder / output / "metrics.json").read_bytes())["overall"]["Details"]
-    assert (details["correct"], details["unknown"]) == (quiz.right_answers(count), 0), details
+    assert (details["correct"], details["unknown"]) == (count if model == "terse" else quiz.right_answers(count), 0), (
+        details
+    )
     server.requests.clear()
     return cost
 
@@ -66,16 +68,18 @@ def questions(table, server, folder, repeats):
         (
             run_bare(server, folder, QUESTIONS, "threads"),
             run_bare(server, folder, QUESTIONS, "asyncio"),
-            run_scibench(server, folder, QUESTIONS, f"round-{number}"),
+            run_scibench(server, folder, QUESTIONS, f"matched-{number}", "terse"),
+            run_scibench(server, folder, QUESTIONS, f"checked-{number}"),
         )
         for number in range(repeats)
     ]
-    threads, asyncio, ours = map(min, zip(*rounds, strict=True))
+    threads, asyncio, matched, checked = map(min, zip(*rounds, strict=True))
     table.add(f"{QUESTIONS:,} questions: bare SDK, threads", threads)
     table.add(f"{QUESTIONS:,} questions: bare SDK, asyncio", asyncio)
-    table.add(f"{QUESTIONS:,} questions: scibench, scored and stored", ours)
-    table.require("times the faster bare SDK's CPU time", ours.cpu_s / min(threads, asyncio).cpu_s, 1.6)
-    return ours
+    for scoring, cost in (("exact match", matched), ("answer checker", checked)):
+        table.add(f"{QUESTIONS:,} questions: scibench, {scoring}", cost)
+        table.require("times the faster bare SDK's CPU time", cost.cpu_s / min(threads, asyncio).cpu_s, 1.6)
+    return checked
 
 
 def inspect_questions(table, server, folder, inspect):
@@ -83,12 +87,12 @@ def inspect_questions(table, server, folder, inspect):
     for count in (10, QUESTIONS):  # the first fills the byte-code cache
         command = [inspect.with_name("python"), HERE / "inspect_ai_eval.py", quiz.write(folder, count), CONNECTIONS]
         cost = measure([*command, quiz.right_answers(count), folder / "inspect-logs"], environment)
-    table.add(f"{QUESTIONS:,} questions: Inspect AI, scored and stored", cost)
+    table.add(f"{QUESTIONS:,} questions: Inspect AI, numeric match", cost)
 
 
 def many_questions(table, server, folder, fewer):
     whole = run_scibench(server, folder, MANY_QUESTIONS, "many")
-    table.add(f"{MANY_QUESTIONS:,} questions: scibench", whole)
+    table.add(f"{MANY_QUESTIONS:,} questions: scibench, answer checker", whole)
     table.require("peak memory in MB", whole.peak_mb, 200)
     growth = (whole.cpu_s / MANY_QUESTIONS) / (fewer.cpu_s / QUESTIONS)
     table.require(f"CPU time a question, over that at {QUESTIONS:,}", growth, 1.2)

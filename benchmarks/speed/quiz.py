@@ -1,6 +1,7 @@
 """Questions with numeric answers, and a model that gets three in four right.
 
 No reply equals its reference, so each must be read: a sentence of working, a number and a unit.
+The model `terse` replies with the reference itself, which leaves next to nothing to score.
 """
 
 import json
@@ -42,7 +43,8 @@ def _is_known(time):
 
 def answer(request):
     speed, time = map(int, re.findall(r"\d+", request["messages"][-1]["content"]))
-    message = {"role": "assistant", "content": _REPLY.format(distance=speed * time * (1 if _is_known(time) else 2))}
+    worked = _REPLY.format(distance=speed * time * (1 if _is_known(time) else 2))
+    message = {"role": "assistant", "content": f"{speed * time} m" if request["model"] == "terse" else worked}
     completion = {
         "id": "instant",
         "object": "chat.completion",

@@ -102,6 +102,13 @@ def test_a_flag_beats_the_environment_which_beats_dotenv(cli, monkeypatch):
     assert len(rows(cli("tasks sums --json --count 2"))) == 2
 
 
+def test_dotenv_may_use_its_own_variables_within_a_limit(cli):
+    Path(".env").write_text("V0=1\nTOY_COUNT=${V0}${UNSET:-2}\n")
+    assert len(rows(cli("tasks sums --json"))) == 12
+    Path(".env").write_text("V0=1\n" + "".join(f"V{n + 1}=${{V{n}}}${{V{n}}}\n" for n in range(60)))
+    assert ".env: V15 is longer than the limit" in cli("tasks sums", status=2)
+
+
 def test_a_suite_has_its_own_commands_and_flag_names(cli):
     assert cli("sums hello") == "hello from sums\n"
     assert "reference check" in cli("run sums --baseline reference")

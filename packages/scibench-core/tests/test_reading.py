@@ -72,7 +72,10 @@ def test_a_file_past_its_limit_is_refused():
         ("````md\n```\ninner\n```\n````", [("md", "```\ninner\n```\n", True)]),
         ("```python\nx = 1", [("python", "x = 1\n", False)]),
         ("Use ```this``` inline, or ``` on its own line.", []),
+        ("~" * 10**5 + "`", []),  # these two must not make the search backtrack
+        ("```" + "a" * 10**6 + "`", []),
     ],
+    ids=range(8),
 )
 def test_code_blocks(reply, blocks):
     assert code_blocks(reply) == blocks

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scibench_pde.expressions import variables
+from scibench_pde.expressions import check_size, variables
 from scibench_pde.problem import values
 from scibench_pde.symbolic import StrongCalculus, sampled, written
 
@@ -52,6 +52,16 @@ def test_values(formula, expected):
 def test_refusals(formula, cause):
     with pytest.raises(ValueError, match=cause):
         variables(formula)
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [("sin(" * 13 + "x" + ")" * 13, "nested"), ("x**" * 100 + "y", "nested"), ("(((x + x)**64)**64)**64", "exponents")],
+)
+def test_what_sympy_could_not_finish_is_refused(formula, cause):
+    check_size("sin(" * 10 + "(x**64)**64" + ")" * 10)
+    with pytest.raises(ValueError, match=cause):
+        check_size(formula)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)

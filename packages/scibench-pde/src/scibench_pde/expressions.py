@@ -9,6 +9,8 @@ from typing import Any
 
 MAX_CHARS = 20_000
 MAX_DEPTH = 200
+MAX_NESTING = 12
+MAX_POWER = 10_000
 
 AXES = ("x", "y", "z")
 FUNCTIONS = ("sin", "cos", "tan", "exp", "log", "sqrt", "sinh", "cosh", "tanh")
@@ -42,6 +44,21 @@ def variables(formula: Formula) -> set[str]:
         elif isinstance(tree, tuple):
             pending += tree[1:]
     return found
+
+
+def check_size(formula: Formula) -> None:
+    """SymPy's derivatives multiply with each function inside another, and it multiplies out powers of powers."""
+    pending = [(_parse(formula), 0, 1.0)]
+    while pending:
+        tree, nesting, power = pending.pop()
+        if nesting > MAX_NESTING:
+            raise ValueError(f"functions and powers are nested deeper than the limit of {MAX_NESTING}")
+        if power > MAX_POWER:
+            raise ValueError(f"the exponents multiply to more than the limit of {MAX_POWER}")
+        if isinstance(tree, tuple):
+            is_power = tree[0] is operator.pow
+            power *= max(1, abs(tree[2])) if is_power and isinstance(tree[2], float) else 1
+            pending += [(operand, nesting + (is_power or tree[0] in FUNCTIONS), power) for operand in tree[1:]]
 
 
 def _value(tree: _Tree, names: Mapping[str, Any]) -> Any:

@@ -9,6 +9,8 @@ from scibench_pde.equation_types import canonical_name
 
 MAX_GRID_POINTS = 4_000_000
 MAX_TIME_STEPS = 100_000
+MAX_SOLUTION_CHARS = 2_000  # it is differentiated up to four times
+MAX_COORDINATE = 10**15
 EXACT_WORDS = ("u", "u_exact")
 """As a boundary value, these stand for the manufactured solution."""
 
@@ -21,7 +23,13 @@ def _formulae(value: Any) -> Any:
     for formula in value if isinstance(value, list) else [value]:
         if isinstance(formula, bool) or not isinstance(formula, str | int | float):
             raise ValueError("expected a formula, a number, or a list with one for each component")
-        expressions.variables(formula)
+        expressions.check_size(formula)
+    return value
+
+
+def _short(value: Any) -> Any:
+    if any(len(str(formula)) > MAX_SOLUTION_CHARS for formula in _listed(value)):
+        raise ValueError(f"longer than the limit of {MAX_SOLUTION_CHARS} characters")
     return value
 
 
@@ -87,7 +95,7 @@ class Pde(Block):
     source_term: Formulae = None
     initial_condition: Formulae = None
     initial_velocity: Formulae = None
-    manufactured_solution: dict[Word, Formulae] | None = None
+    manufactured_solution: dict[Word, Annotated[Formulae, AfterValidator(_short)]] | None = None
 
 
 class Side(Block):
@@ -124,6 +132,8 @@ class Grid(Block):
         ranges = zip(self.bbox[::2], self.bbox[1::2], strict=False)
         if len(self.bbox) not in (4, 6) or any(low >= high for low, high in ranges):
             raise ValueError("bbox must be [xmin, xmax, ymin, ymax], then zmin and zmax in three dimensions")
+        if max(map(abs, self.bbox)) > MAX_COORDINATE:
+            raise ValueError(f"bbox reaches past the limit of {MAX_COORDINATE:g}")
         if self.nx * self.ny * (self.nz or 1) > MAX_GRID_POINTS:
             raise ValueError(f"more points than the limit of {MAX_GRID_POINTS}")
         return self

@@ -3,7 +3,6 @@
 import gc
 import io
 import logging
-import os
 import sys
 from pathlib import Path
 
@@ -14,8 +13,8 @@ from scibench_core.cli.installation import doctor, list_plugins
 from scibench_core.cli.reports import report, show
 from scibench_core.cli.results import compare, results
 from scibench_core.cli.suite_commands import COMMANDS
+from scibench_core.cli.variables import load_variables
 from scibench_core.errors import InputError, ScibenchError
-from scibench_core.reading import read_text
 from scibench_core.registry import registry
 
 _INTERRUPTED = 130
@@ -53,7 +52,7 @@ def main() -> None:
         # A pipe or a file gets UTF-8, where Windows would choose a code page.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        _load_dotenv(Path(".env"))
+        load_variables(Path(".env"))
         sys.exit(scibench.main(prog_name="scibench", standalone_mode=False))
     except click.ClickException as error:
         error.show()
@@ -64,14 +63,3 @@ def main() -> None:
     except (ScibenchError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
-
-
-def _load_dotenv(path: Path) -> None:
-    """Variables that are already set win. An empty value, as in a copy of .env.example, sets nothing."""
-    if not path.is_file():
-        return
-    import dotenv
-
-    for name, value in dotenv.dotenv_values(stream=io.StringIO(read_text(path))).items():
-        if value and "\0" not in name + value:
-            os.environ.setdefault(name, value)

@@ -22,7 +22,7 @@ class _Line(BaseModel):
     id: Text
     response: Any
     agent: Text | None = None
-    seed: int | None = Field(default=None, ge=0)
+    seed: int | None = Field(default=None, ge=0, lt=2**64)
 
     @model_validator(mode="before")
     @classmethod

@@ -16,7 +16,7 @@ Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
 _BIT: Schema = {"type": "integer", "enum": [0, 1]}
 _VERDICT_LINE = re.compile(
-    r"^[\W_]*correct[\W_]*?:[\W_]*?(yes|no|true|false)\b(?!\W*(?:or|and|/)\W*(?:yes|no)\b).*", re.I | re.M
+    r"^(?:[^\w\n]|_)*+correct[\W_]*?:[\W_]*?(yes|no|true|false)\b(?!\W*(?:or|and|/)\W*(?:yes|no)\b).*", re.I | re.M
 )
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
