@@ -26,9 +26,10 @@ def toolchain(named: str | None = None) -> Toolchain:
     with tempfile.TemporaryDirectory() as folder:
         # The user's flags would make targets differ between two shells.
         environment = {name: value for name, value in os.environ.items() if not name.endswith("FLAGS")}
-        ran = subprocess.run(
-            configuring(named or ""), cwd=folder, env=environment, capture_output=True, text=True, check=False
-        )
+        try:
+            ran = subprocess.run(configuring(named or ""), cwd=folder, env=environment, capture_output=True, text=True)
+        except OSError as error:  # no shell, as on Windows
+            ran = subprocess.CompletedProcess([], 127, "", str(error))
     return Toolchain.read(named or "This machine", ran.returncode == 0, ran.stdout, ran.stderr)
 
 
