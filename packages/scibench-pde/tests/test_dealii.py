@@ -17,8 +17,9 @@ from scibench_pde.failures import cpp_crash_class
 from scibench_pde.libraries.dealii import baseline
 from scibench_pde.libraries.dealii.answers import BrokenContractError, from_archive
 from scibench_pde.libraries.dealii.compiler import includes_come_first
+from scibench_pde.libraries.dealii.contract import unwrapped
 from scibench_pde.libraries.dealii.diagnostics import first_errors, machine_fault
-from scibench_pde.libraries.dealii.library import Dealii, unwrapped
+from scibench_pde.libraries.dealii.library import Dealii
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import npz
 from scibench_pde.solver_files import solver_code

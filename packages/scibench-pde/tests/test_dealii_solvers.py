@@ -179,11 +179,10 @@ def test_a_broken_toolchain_is_an_error_and_a_solvers_own_header_trouble_is_not(
             Compiler(sandbox, full, Limits()).build(b"int main() {}")
 
 
-def test_with_no_shared_folder_the_sandbox_is_asked_for_the_flags(run):
+def test_with_no_shared_folder_the_sandbox_is_asked_for_the_flags(run, monkeypatch):
     """As in a container image."""
-    library = Dealii()
-    library.runtime = Runtime(name="dealii", environment=Dealii.environment())
-    bench = Bench(scripted_context(), library)
+    monkeypatch.setattr(Dealii, "runtime", Runtime(name="dealii", environment=Dealii.environment()))
+    bench = Bench(scripted_context(), Dealii())
     assert run(EXACT % "save(600);", bench).fields
     assert bench.release.version == installation.toolchain(None).version
 

@@ -17,6 +17,7 @@ GLOSSARY = {
     "time": "The answer is accurate, but the solver is too slow.",
     "integrity": "The answer has holes, the library was not used, or a hidden twin with other data was not solved.",
     "oracle": "Our own solver could not make the reference.",
+    "compiler": "The C++ compiler failed for a reason that is not in the solver.",
     "twin": "No fair hidden twin of the case could be made.",
     "boundary_reveals_solution": "The boundary formula is the solution, so copying it is accurate enough on the "
     "case that is shown.",
@@ -31,8 +32,8 @@ GLOSSARY = {
     "reference_is_baseline": "The reference is no finer than the baseline.",
     "repaired": "The published case was repaired before it was posed.",
     "nan_points_dropped": "The answer has NaN inside the domain, and the published rules ignore those points.",
-    "library_not_loaded": "The solver never imported the finite-element library.",
-    "library_unused": "The solver imported the finite-element library, but compiled no form with it.",
+    "library_not_loaded": "The solver never loaded the finite-element library.",
+    "library_unused": "The solver loaded the finite-element library, but set up no problem with it.",
 }
 
 _MOST_SAMPLES = 100

@@ -33,6 +33,7 @@ def solver(settings: Discretisation, corrections: Spec) -> str:
     return program() + _LAST_LINE.format(setup.replace(')setup"', r')setu\u0070"'))
 
 
+@cache
 def generic() -> bytes:
     """The solver that is compiled. It takes any other's last line as a file."""
     return (program() + _LAST_LINE.format("")).encode()

@@ -1,24 +1,18 @@
-"""The published C++ contract: a program that is given the case's JSON file and an output folder."""
+"""deal.II as a `SolverLibrary`."""
 
-import json
 import re
-import threading
-from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from string import Template
 
-import click
-
-from scibench_core import Context, HarnessError, InputError, Limits, Runtime, digest
+from scibench_core import Context, InputError, Limits, Runtime, digest
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation import Equation
-from scibench_pde.execution import Answer, Crash, ending, log_of, output_shapes, over_a_limit, time_of
-from scibench_pde.failures import cpp_crash_class
+from scibench_pde.execution import Answer, Crash
 from scibench_pde.libraries.base import Release, SolverLibrary
-from scibench_pde.libraries.dealii import answers, baseline, installation
-from scibench_pde.libraries.dealii.compiler import Compiler, Program, compiling_limits
-from scibench_pde.libraries.dealii.toolchain import BINARY, SOURCE, Toolchain, configuring
+from scibench_pde.libraries.dealii import answers, baseline, contract, installation
+from scibench_pde.libraries.dealii.builds import Builds
+from scibench_pde.libraries.dealii.compiler import Program
+from scibench_pde.libraries.dealii.toolchain import SOURCE, Toolchain, configuring
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.problem import Problem, Spec
 from scibench_pde.resources import resource
@@ -28,22 +22,10 @@ _TYPES = (
     "reaction_diffusion stokes wave"
 ).split()
 _BOXES = ("unit_square", "unit_cube", "periodic_square")
-_SHOWN_SETTINGS = ("mesh", "fem", "oracle_solver", "reference_config")
 _MOST_UNKNOWNS = {(2, True): 400_000, (2, False): 200_000, (3, True): 150_000, (3, False): 100_000}
 """By dimension, and by whether there is one field. UMFPACK, which is deal.II's own, needs more than MUMPS does."""
 _MOST_UNKNOWN_STEPS = 8_000_000
-_WRAPPING = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?P<fence>```+[^\n]*\n)?\s*(?:(?:cpp|c\+\+|cc|cxx)[ \t\r]*\n)?", re.I)
-_START = (
-    f'mkdir {answers.FOLDER} && chmod +x {BINARY} && exec ./{BINARY} "$PWD/case_spec.json" "$PWD/{answers.FOLDER}" "$@"'
-)
-_REMEMBERED_BUILDS = 256
-"""More than there are attempts under way, so that timing again and the twin cost no compile."""
-
-
-@dataclass
-class _Build:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    outcome: Program | Crash | None = None
+"""Unknowns times time steps: a few minutes of work."""
 
 
 class Dealii(SolverLibrary):
@@ -56,8 +38,7 @@ class Dealii(SolverLibrary):
     def __init__(self, named: Path | None = None, image: str | None = None) -> None:
         super().__init__(named, image)
         self._toolchains: dict[str, Toolchain] = {}
-        self._builds = lru_cache(_REMEMBERED_BUILDS)(lambda _key: _Build())
-        self._builds_lock = threading.Lock()
+        self._builds = Builds(self.runtime)
 
     @classmethod
     def environment(cls) -> dict[str, str]:
@@ -82,15 +63,17 @@ class Dealii(SolverLibrary):
         except InputError:
             return None
         made = (installation.header_folder(tools) / "checksum").exists()
-        return f"{tools.version} at {tools.prefix}, {'with its' if made else 'with no'} precompiled header"
+        header = "precompiled" if made else "precompiled on first use, or by `scibench pde setup dealii`"
+        return f"{tools.version} at {tools.prefix}; its headers are {header}"
 
     @classmethod
     def install(cls) -> str:
         from scibench_core.testing import scripted_context  # a context with nothing but the default executor
 
+        tools = installation.toolchain(None)
         installation.with_header(None)
-        cls()._built(scripted_context(), baseline.generic(), compiling_limits(0))
-        return str(installation.toolchain(None).prefix)
+        cls()._builds.baseline(scripted_context(), tools)
+        return str(tools.prefix)
 
     def probe(self, context: Context) -> Release:
         """A machine has asked CMake already, and an image is asked now."""
@@ -128,10 +111,7 @@ class Dealii(SolverLibrary):
         return answers.binary_name(field)
 
     def shown(self, case: PdeCase, spec: Spec) -> Spec:
-        """As published: `oracle_config`, less the manufactured solution."""
-        given = case.record.oracle_config.as_given()
-        problem = {key: spec[key] for key in ("pde", "domain", "bc", "output")}
-        return problem | {key: given[key] for key in _SHOWN_SETTINGS if key in given}
+        return contract.shown(case, spec)
 
     def oracle(self, equation_type: type[Equation], settings: Discretisation, corrections: Spec | None = None) -> str:
         return baseline.solver(settings, corrections or {})
@@ -141,60 +121,16 @@ class Dealii(SolverLibrary):
 
     def run(self, context: Context, code: bytes, spec: Spec, problem: Problem, limits: Limits) -> Answer | Crash:
         """The program is built in a sandbox of its own, so the one that it runs in has nothing of the build."""
-        code = unwrapped(code)
-        setup = baseline.setup_of(code)
-        program = self._built(context, baseline.generic() if setup else code, compiling_limits(limits.timeout_s))
+        tools, code = self._toolchain(context), contract.unwrapped(code)
+        if setup := baseline.setup_of(code):
+            program: Program | Crash = self._builds.baseline(context, tools)
+        else:
+            program = self._builds.candidate(context, tools, code, limits.timeout_s)
         if isinstance(program, Crash):
             return program
         with context.sandbox(self.runtime) as sandbox:
-            sandbox.write(BINARY, program.binary)
-            sandbox.write("case_spec.json", json.dumps(spec).encode())
-            if setup:
-                sandbox.write("setup.json", setup)
-            ran = sandbox.run(["sh", "-c", _START, "start", *(["setup.json"] if setup else [])], limits)
-            time_s, log = time_of(ran), log_of(ran)
-            if not ran.ok:
-                message = f"The solver's process {ending(ran)}."
-                return over_a_limit(ran, limits) or Crash(cpp_crash_class(log), message, time_s, log)
-            try:
-                fields = answers.read_fields(sandbox, output_shapes(problem))
-            except answers.BrokenContractError as broken:
-                return Crash(broken.args[0], broken.args[1], time_s, log)
-            info = answers.read_solver_info(sandbox)
-        return Answer(
-            fields, time_s, ran.cpu_s, ran.peak_memory_bytes, info, program.calls_library, program.distributes_dofs, log
-        )
+            return contract.run(sandbox, program, setup, spec, problem, limits)
 
-    def _built(self, context: Context, code: bytes, limits: Limits) -> Program | Crash:
+    def _toolchain(self, context: Context) -> Toolchain:
         self.release(context)
-        tools = self._toolchains[context.machine]
-        target = digest(tools.identity, "" if tools.portable else context.machine)
-
-        def compiled() -> Program | Crash:
-            locator = self.runtime.locator and (f"{installation.__name__}:with_header", *self.runtime.locator[1:])
-            with context.sandbox(self.runtime.model_copy(update={"locator": locator})) as sandbox:
-                return Compiler(sandbox, tools, limits).build(code)
-
-        def baseline_binary() -> bytes:
-            click.echo("Compiling the deal.II baseline. This happens once, in about a minute.", err=True)
-            if isinstance(outcome := compiled(), Crash):
-                raise HarnessError(f"The baseline cannot be built. {outcome.message}", code="compiler")
-            return outcome.binary
-
-        with self._builds_lock:
-            build = self._builds(digest(code, target))
-        with build.lock:
-            if build.outcome is None:
-                ours = code == baseline.generic()
-                build.outcome = Program(baseline.cached_binary(target, baseline_binary)) if ours else compiled()
-            return build.outcome
-
-
-def unwrapped(code: bytes) -> bytes:
-    """Without an enclosing fence, or a first line that only names the language. Each line keeps its number."""
-    start = _WRAPPING.match(code)
-    assert start
-    body = code[start.end() :]
-    if start["fence"] and body.rstrip().endswith(b"```"):
-        body = body.rstrip().rstrip(b"`")
-    return b"\n" * start[0].count(b"\n") + body
+        return self._toolchains[context.machine]

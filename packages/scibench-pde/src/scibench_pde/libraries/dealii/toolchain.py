@@ -47,10 +47,10 @@ class Toolchain(Frozen):
     def identity(self) -> str:
         return digest(self.model_dump(mode="json"))[:12]
 
-    @property
-    def portable(self) -> bool:
-        """Whether its binaries run on any machine that has the same toolchain."""
-        return not any(flag.endswith(("=native", "-xHost")) for flag in self.compile)
+    def target(self, machine: str) -> str:
+        """Where this is equal, a binary made in one place runs in the other."""
+        tuned = any(flag.endswith(("=native", "-xHost")) for flag in self.compile)
+        return digest(self.identity, machine if tuned else "")
 
 
 def configuring(named: str = "") -> list[str]:
