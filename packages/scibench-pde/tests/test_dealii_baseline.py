@@ -201,6 +201,13 @@ def test_the_reference_agent_passes_with_its_twin(grade, bank, case):
     assert (result.status, result.warnings) == ("pass", ()), result.reason
 
 
+def test_a_fluid_at_rest_has_a_reference_of_zero_and_not_the_iterations_noise(grade, line):
+    pde = {"type": "stokes", "pde_params": {"nu": 0.01}, "source_term": [0, 0, -10], "manufactured_solution": None}
+    blocks = {"domain": {"type": "unit_cube"}, "output": {"grid": GRIDS[3]}, "mesh": {"resolution": 4}}
+    result, _ = grade(line(pde, bc={}, **blocks, reference_config={"mesh": {"resolution": 6}}), None)
+    assert result.details["target_error"] == 1e-6
+
+
 def test_the_reference_file_needs_no_help_from_the_harness(bench, line):
     """With a comment added it is any agent's file: it is compiled, and reads its own last line."""
     case = read_case(line(), "test")

@@ -19,7 +19,8 @@ from scibench_pde.problem import Problem, Spec
 ERROR_FLOOR = 1e-6
 TIME_ALLOWANCE_S = 1.0
 """Covers the scatter in starting a process and a compiler, which does not shrink with the baseline."""
-_ROUNDING_NOISE = 1e-10
+_ROUNDING_NOISE = 1e-8
+"""An iterative solver leaves more than a factorisation does."""
 _TELLING_ERROR = 0.1
 
 
