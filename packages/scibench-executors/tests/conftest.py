@@ -32,7 +32,7 @@ class Cli:
     def finish(self, process, status=0):
         said = process.communicate(timeout=1500)[0]
         assert process.returncode == status, said
-        assert "Traceback" not in said, said
+        assert "\nTraceback" not in f"\n{said}", said
         return said
 
     def __call__(self, line, *more, status=0):

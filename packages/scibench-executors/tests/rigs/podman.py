@@ -40,6 +40,11 @@ blocked = true
 location = "{registry}"
 insecure = true
 """
+_UNNEEDED = re.compile(
+    r"^opt/python/.*/(test|site-packages|config-.*|idlelib)$|/dolfinx-\w+/"
+    r"(include/(?!python)|.*/(locale|tests|cc1plus)$)"
+)
+"""Of an interpreter, and of the DOLFINx runtime. Every file slows the import."""
 
 
 class Podman:
@@ -87,7 +92,7 @@ class Podman:
                     link.type, link.linkname = tarfile.SYMTYPE, source
                     tar.addfile(link)
                 else:
-                    tar.add(source.resolve(), inside.lstrip("/"), filter=_without_tests)
+                    tar.add(source.resolve(), inside.lstrip("/"), filter=_if_needed)
         self.run("import", *(f"--change={change}" for change in changes), archive, name)
         archive.unlink()
 
@@ -97,8 +102,8 @@ class Podman:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _without_tests(entry):
-    return None if re.search(r"^opt/python/.*/(test|site-packages|config-.*|idlelib)$|\.a$", entry.name) else entry
+def _if_needed(entry):
+    return None if _UNNEEDED.search(entry.name) else entry
 
 
 def shell_files():
