@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -136,3 +137,13 @@ def test_a_formula_stays_text_in_csv(text):
     row = {"text": text, "list": [text], "inside": f"a\r{text}", "number": -1.5}
     _, cells = csv.reader(io.StringIO("".join(markup.csv_lines(list(row), [row])), newline=""))
     assert cells == [f"'{text}", f"'{text}", f"a\r{text}", "-1.5"]
+
+
+@pytest.mark.parametrize("width", [40, 80, 200])
+def test_a_table_fits_the_terminal_and_loses_no_text(capsys, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    scibench.print_table(["agent", "rate", "notes"], [["Z" * 70, "66.7%", "Q QQ " * 30]])
+    text = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)
+    assert max(map(len, text.splitlines())) <= width
+    assert (text.count("Z"), text.count("Q"), text.count("66.7%")) == (70, 90, 1)

@@ -37,7 +37,7 @@ def results(every: Sequence[Result]) -> None:
 
     fields = [
         "task_id",
-        *filter(varies, ("suite", "variant", "agent", "seed", "attempts")),
+        *filter(varies, ("suite", "protocol", "variant", "agent", "seed", "attempts")),
         "status",
         "failure",
         "reason",

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
+_LONGEST_WHOLE_WORD = 24
 _STYLES = {"pass": "green", "ready": "green", "fail": "red", "error": "yellow", "skipped": "dim"}
 # Control characters, line separators, and the marks that reorder text.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
@@ -39,14 +40,29 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def _print_wrapped(columns: list[list[str]]) -> None:
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in columns:
-        longest_word = max(len(word) for text in column for word in text.split())
-        table.add_column(Text(column[0]), overflow="fold", min_width=min(longest_word, 24))
+    console = Console()
+    natural = sum(max(map(cell_len, column)) + 2 for column in columns) - 2
+    gap = 2 if natural <= console.width else 1
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0))
+    for column, width in zip(columns, _widths(columns, console.width - gap * (len(columns) - 1)), strict=True):
+        table.add_column(Text(column[0]), overflow="fold", width=width)
     for row in list(zip(*columns, strict=True))[1:]:
         table.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
-    Console().print(table, "", crop=False)
+    console.print(table, "")
+
+
+def _widths(columns: list[list[str]], room: int) -> list[int]:
+    """The widest columns give way: first at their spaces, and only then inside their words."""
+    from rich.cells import cell_len
+
+    widths = [max(1, min(max(map(cell_len, column)), room)) for column in columns]
+    words = [min(max(len(word) for text in column for word in text.split()), _LONGEST_WHOLE_WORD) for column in columns]
+    for floors in (words, [1] * len(columns)):
+        while sum(widths) > room and (loose := [n for n, floor in enumerate(floors) if widths[n] > floor]):
+            widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths

@@ -54,7 +54,7 @@ def latex(table: Table) -> str:
         return title + "\n"
     header, *rows = (" & ".join(map(_for_latex, row)) + r" \\" for row in zip(*columns, strict=True))
     alignment = "".join("r" if _is_figures(column) else "l" for column in columns)
-    start = [r"\begin{table}[ht]", r"\centering\small", rf"\caption{{{title}}}", rf"\begin{{tabular}}{{{alignment}}}"]
+    start = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{title}}}", rf"\begin{{tabular}}{{{alignment}}}"]
     body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*start, *body, r"\end{tabular}", r"\end{table}", ""])
 

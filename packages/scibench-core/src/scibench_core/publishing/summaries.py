@@ -1,6 +1,5 @@
 """A leaderboard's statistics as tables for people."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from scibench_core.cli.tables import money
@@ -65,11 +64,8 @@ def _notes(entry: Entry) -> dict[str, str]:
     notes = {"partial run": ", ".join(entry.gaps)}
     if entry.rate and (pooled := percent(entry.counts["pass"] / len(entry.graded))) != percent(entry.rate.value):
         notes["pass rate by result, not by task"] = pooled
-    return {**notes, **entry.figures, "warnings": _counted(entry.warnings)}
-
-
-def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{name} ({count})" for name, count in sorted(counts.items(), key=lambda p: (-p[1], p[0])))
+    warnings = ", ".join(f"{code} ({count})" for code, count in entry.warnings.most_common())
+    return {**notes, **entry.figures, "warnings": warnings}
 
 
 def _by(tag: str, entries: Sequence[Entry]) -> Table:
@@ -119,8 +115,8 @@ def _funnel(entries: Sequence[Entry]) -> Table:
 
 
 def _failures(entries: Sequence[Entry]) -> Table:
-    rows = [[entry.name, _counted(entry.failure_classes)] for entry in entries if entry.counts["fail"]]
-    return Table("Failure classes", ["agent", "classes"], rows)
+    rows = [[entry.name, *each] for entry in entries for each in entry.failure_classes.most_common()]
+    return Table("Failure classes", ["agent", "class", "failures"], rows)
 
 
 def _spending(entries: Sequence[Entry]) -> Table:
