@@ -15,11 +15,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [lint, types, imports, core, agents, pde, power, physci, cross]
+        env: [lint, types, imports, core, agents, executors, pde, power, physci, cross, install, browser, dask, e2b]
         python: ["3.11"]
         include:
-          - { env: core, python: "3.13" }
-          - { env: cross, python: "3.13" }
+          - { env: core, python: "3.15" }
+          - { env: cross, python: "3.15" }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
