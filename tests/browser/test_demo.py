@@ -69,7 +69,7 @@ def test_a_cell_of_the_heat_map_leads_to_a_design_with_its_margins_and_waveforms
     expect(region(page, "Share of each limit used").get_by_role("listitem").first).to_contain_text("✕")
     expect(region(page, "Current (A)").locator(".curve")).to_have_count(2)
     page.get_by_text("Tool: simulate").click()
-    expect(region(page, "Model and tool calls").get_by_text("Arguments")).to_be_visible()
+    expect(region(page, "Model and tool calls").get_by_role("heading", name="Arguments")).to_be_visible()
 
 
 def test_a_question_shows_its_figure_and_a_skip_says_what_is_missing(visit, report):

@@ -18,7 +18,7 @@ from scibench_core.report.standings import standings
 from scibench_core.statistics import STATUSES, leaderboards
 from scibench_core.store.run import Run
 
-_PAGE = files(__package__) / "page"
+_PAGE = files("scibench_core.report") / "page"
 _END = "</body>\n</html>\n"
 
 

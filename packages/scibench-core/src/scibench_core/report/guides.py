@@ -4,9 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from scibench_core import exhibits
 from scibench_core.errors import InputError
-from scibench_core.exhibits import Excerpt, Exhibit
+from scibench_core.exhibits import Checklist, Excerpt, Exhibit, Heatmap, Image, Lines, Margins, Scatter
 from scibench_core.registry import registry
 from scibench_core.store.records import Attempt, Result
 from scibench_core.suites import TaskSource
@@ -20,7 +19,7 @@ _GLOSSARY = {
     "limit": "The agent used up its steps, its tokens or its model's context.",
     "unfinished": "The run stopped before this trial ended.",
 }
-_KINDS = tuple(getattr(exhibits, name) for name in exhibits.__all__ if name not in ("Axis", "Exhibit"))
+_KINDS = (Checklist, Excerpt, Heatmap, Image, Lines, Margins)
 _log = logging.getLogger(__name__)
 
 
@@ -39,17 +38,17 @@ class Guide:
         self.glossary = {**_GLOSSARY, **self._source.glossary}
 
     def exhibits(self, attempt: Attempt, artifacts: Mapping[str, bytes]) -> list[Exhibit]:
-        return self._gathered(lambda: self._source.exhibits(attempt, artifacts))
+        return self._gathered(lambda: self._source.exhibits(attempt, artifacts), _KINDS)
 
     def overview(self, results: Sequence[Result]) -> list[Exhibit]:
-        return self._gathered(lambda: self._source.overview(results))
+        return self._gathered(lambda: self._source.overview(results), (*_KINDS, Scatter))
 
-    def _gathered(self, draw: Callable[[], Iterable[Exhibit]]) -> list[Exhibit]:
+    def _gathered(self, draw: Callable[[], Iterable[Exhibit]], kinds: Sequence[type]) -> list[Exhibit]:
         found: list[Exhibit] = []
         try:
             for exhibit in draw():
-                if type(exhibit) not in _KINDS:
-                    raise TypeError(f"{type(exhibit).__name__} is not a kind in scibench_core.exhibits")
+                if type(exhibit) not in kinds:
+                    raise TypeError(f"{type(exhibit).__name__} is not a kind of exhibit that can be drawn here")
                 found.append(exhibit)
         except Exception as error:  # noqa: BLE001 - a damaged artifact or a plugin's bug costs one picture
             cause = f"{type(error).__name__}: {error}"

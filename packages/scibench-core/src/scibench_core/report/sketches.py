@@ -52,8 +52,6 @@ def _sketch(exhibit: Exhibit) -> Iterator[str]:
             yield from (f"{line(label):{width}}  {_sparkline(exhibit.x, y)}" for label, y in exhibit.curves.items())
         case Image():
             yield f"(an image of {len(exhibit.content):,} bytes: see `scibench report`)"
-        case _:
-            yield "(see `scibench report`)"
 
 
 def _gauge(used: float) -> str:

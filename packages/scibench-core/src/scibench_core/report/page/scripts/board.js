@@ -9,13 +9,20 @@ function boardView(board, wanted) {
     h(
       "header.title",
       h("h1", suite.name),
-      h("p.caption", suite.isInstalled ? `${lead.join(". ")}.` : "This suite was not installed, so it has no pictures."),
+      h(
+        "p.caption",
+        suite.isInstalled ? `${lead.join(". ")}.` : "This suite was not installed, so it has no pictures.",
+      ),
     ),
     boardFilters(board),
     h("section.card", { "aria-label": "Leaderboard" }, h("header", headline(board, "h2")), leaderboard(board, wanted)),
     failuresCard(board),
     categoriesCard(board, wanted),
-    h("div.halves", board.exhibits.map((each) => card(each.title, each.caption, drawn(each, board))), cost),
+    h(
+      "div.halves",
+      board.exhibits.map((each) => card(each.title, each.caption, drawn(each, board))),
+      cost,
+    ),
     tasksCard(board),
     warningsCard(board),
     agentsCard(board),
@@ -39,7 +46,12 @@ function boardFilters(board) {
   const editions = boards.filter((each) => likeness(each) >= aspects.length);
   filters.push(["Data and settings of", editions.map((each) => option(each.edition, each))]);
   const useful = filters.filter(([, options]) => options.length > 1);
-  return useful.length ? h("div.controls", useful.map((filter) => segments(...filter))) : null;
+  return useful.length
+    ? h(
+        "div.controls",
+        useful.map((filter) => segments(...filter)),
+      )
+    : null;
 }
 
 function warningsCard({ entries, suite }) {
@@ -51,7 +63,9 @@ function warningsCard({ entries, suite }) {
       counts.map((each) => h("td", each.get(code) ?? h("span.none", 0))),
     );
   const rows = unique(counts.flatMap((each) => [...each.keys()])).map(row);
-  return rows.length ? card("Warnings", "How many results carry each.", matrix("warnings", "Warning", entries, rows)) : null;
+  return rows.length
+    ? card("Warnings", "How many results carry each.", matrix("warnings", "Warning", entries, rows))
+    : null;
 }
 
 function agentsCard(board) {
@@ -65,6 +79,11 @@ function agentsCard(board) {
   };
   const columns = board.entries.map(described);
   const names = unique(columns.flatMap((column) => [...column.keys()]));
-  const row = (name) => h("tr", h("th", { scope: "row" }, name), columns.map((each) => h("td", each.get(name) ?? "–")));
+  const row = (name) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      columns.map((each) => h("td", each.get(name) ?? "–")),
+    );
   return names.length ? card("More figures", "", matrix("figures", "Figure", board.entries, names.map(row))) : null;
 }

@@ -37,6 +37,7 @@ function costPoint(frame, entry, cost, taken) {
     svg("title", `${entry.name}: ${percent(entry.rate.value)} for ${figure(cost)}. ${ungraded(entry.counts)}`),
     svg("line.whisker", { x1: x, x2: x, y1: frame.y(100 * entry.rate.low), y2: frame.y(100 * entry.rate.high) }),
     svg("circle", { cx: x, cy: y, r: 5.5 }),
-    hasRoom && svg("text.name", { x: x + (isLeft ? -10 : 10), y: y + 4, "text-anchor": isLeft ? "end" : "start" }, entry.name),
+    hasRoom &&
+      svg("text.name", { x: x + (isLeft ? -10 : 10), y: y + 4, "text-anchor": isLeft ? "end" : "start" }, entry.name),
   );
 }

@@ -4,7 +4,14 @@ const LONGEST_MARGIN = 1.5;
 const FIRST_MARGINS = 8;
 
 function drawn(exhibit, board = null) {
-  const kinds = { Heatmap: heatmap, Lines: lineChart, Scatter: scatter, Margins: margins, Checklist: checklist, Image: image };
+  const kinds = {
+    Heatmap: heatmap,
+    Lines: lineChart,
+    Scatter: scatter,
+    Margins: margins,
+    Checklist: checklist,
+    Image: image,
+  };
   return exhibit.kind === "Excerpt" ? prose(exhibit.text) : kinds[exhibit.kind](exhibit, board);
 }
 
@@ -14,7 +21,11 @@ function margins({ rows }) {
       `li.${passed ? "pass" : "fail"}`,
       h("span", mark(passed ? "pass" : "fail"), label),
       h("b", isPresent(used) ? usedShare(used) : "–"),
-      h("span.gauge", { "--used": Math.min(used ?? 0, LONGEST_MARGIN) / LONGEST_MARGIN, "--limit": 1 / LONGEST_MARGIN }, h("i")),
+      h(
+        "span.gauge",
+        { "--used": Math.min(used ?? 0, LONGEST_MARGIN) / LONGEST_MARGIN, "--limit": 1 / LONGEST_MARGIN },
+        h("i"),
+      ),
       h("small", text),
     );
   const items = rows.map(row);
@@ -35,7 +46,11 @@ function usedShare(used) {
 
 function checklist({ items }) {
   const item = ({ label, passed, note: text }) =>
-    h("li", mark(passed === null ? "skipped" : passed ? "pass" : "fail"), h("div", label, text ? h("small", text) : null));
+    h(
+      "li",
+      mark(passed === null ? "skipped" : passed ? "pass" : "fail"),
+      h("div", label, text ? h("small", text) : null),
+    );
   return h("ul.checklist", items.map(item));
 }
 

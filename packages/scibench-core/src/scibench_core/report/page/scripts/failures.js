@@ -16,7 +16,11 @@ function failuresCard(board) {
       entries.map((entry) => h("td", failureCell(entry, code))),
     );
   const graded = (entry) =>
-    h("td", funnelBar(entry, total(entry), 0), h("div.tally", h("b", total(entry)), h("small", ungraded(entry.counts))));
+    h(
+      "td",
+      funnelBar(entry, total(entry), 0),
+      h("div.tally", h("b", total(entry)), h("small", ungraded(entry.counts))),
+    );
   const first = h("tr", h("th", { scope: "row" }, "Graded"), entries.map(graded));
   const content = matrix("funnel", gates.length ? "Gate" : "Cause", entries, [first, rows.map(row)]);
   if (!gates.length) return card("Why results failed", "Choose a count to list its tasks.", content);

@@ -17,7 +17,12 @@ function heatmap({ title, levels, columns, extent, scale, is_signed: isSigned })
   });
   const [x0, x1, y0, y1] = extent.map((value) => value ?? 0);
   const [low, high] = scale.map((value) => figure(value));
-  const canvas = h("canvas", { width: columns, height: rows, role: "img", "aria-label": `${title}, from ${low} to ${high}` });
+  const canvas = h("canvas", {
+    width: columns,
+    height: rows,
+    role: "img",
+    "aria-label": `${title}, from ${low} to ${high}`,
+  });
   canvas.getContext("2d").putImageData(pixels, 0, 0);
   const shape = Math.min(Math.max((x1 - x0) / (y1 - y0) || 1, 0.25), 4);
   return h(

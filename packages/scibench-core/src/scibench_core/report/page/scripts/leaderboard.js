@@ -22,7 +22,11 @@ function leaderboard(board, wanted = null) {
     );
   };
   const cell = (column, entry) => h(`td.${column.style}`, { "data-label": column.title }, column.cell(entry));
-  const row = (entry) => h("tr", columns.map((column) => cell(column, entry)));
+  const row = (entry) =>
+    h(
+      "tr",
+      columns.map((column) => cell(column, entry)),
+    );
   const rows = inOrder(board.entries, sorted.value, isDescending).map(row);
   return h("table.leaderboard", h("thead", h("tr", columns.map(heading))), h("tbody", rows));
 }
@@ -45,8 +49,22 @@ function leaderboardColumns({ entries }) {
   const hasPartialCredit = entries.some((entry) => entry.rate && Math.abs(entry.score - entry.rate.value) > 1e-9);
   const cost = (entry) => (isPresent(entry.costPerResult) ? money(entry.costPerResult) : "unknown");
   return [
-    column("rank", "Rank", "rank", (entry) => entry.rank, (entry) => entry.rank ?? "–", true),
-    column("agent", "Agent", "who", (entry) => entry.name, (entry) => entryName(entry, shared), true),
+    column(
+      "rank",
+      "Rank",
+      "rank",
+      (entry) => entry.rank,
+      (entry) => entry.rank ?? "–",
+      true,
+    ),
+    column(
+      "agent",
+      "Agent",
+      "who",
+      (entry) => entry.name,
+      (entry) => entryName(entry, shared),
+      true,
+    ),
     column("rate", "Pass rate", "rate", (entry) => entry.rate?.value, rateCell),
     column("interval", "95% interval", "range", null, (entry) => entry.rate && intervalBar(entry)),
     entries.some((entry) => entry.behind) && column("gap", "Gap to first", "gap", null, gapCell),
@@ -55,14 +73,24 @@ function leaderboardColumns({ entries }) {
     count("error", "Error"),
     count("skipped", "Skipped"),
     entries.some(warned) && count("warned", "Warned passes", warned),
-    hasPartialCredit && column("score", "Score", "count", (entry) => entry.score, (entry) => entry.score?.toFixed(3) ?? "–"),
-    entries.some((entry) => entry.callsModel) && column("cost", "Cost each", "count", (entry) => entry.costPerResult, cost, true),
+    hasPartialCredit &&
+      column(
+        "score",
+        "Score",
+        "count",
+        (entry) => entry.score,
+        (entry) => entry.score?.toFixed(3) ?? "–",
+      ),
+    entries.some((entry) => entry.callsModel) &&
+      column("cost", "Cost each", "count", (entry) => entry.costPerResult, cost, true),
   ].filter(Boolean);
 }
 
 /** These stand once, above the table. */
 function sharedLabels(entries) {
-  return entries[0].labels.filter((label) => entries.length > 1 && entries.every((each) => each.labels.includes(label)));
+  return entries[0].labels.filter(
+    (label) => entries.length > 1 && entries.every((each) => each.labels.includes(label)),
+  );
 }
 
 function labelBadge(label, entries) {
@@ -73,7 +101,12 @@ function labelBadge(label, entries) {
 function entryName(entry, shared) {
   const own = entry.labels.filter((label) => !shared.includes(label));
   const unranked = !entry.rank && !entry.isCheck && h("span.badge.error", "too few verdicts to rank");
-  return h("div", agentName(entry), own.map((label) => labelBadge(label, [entry])), unranked);
+  return h(
+    "div",
+    agentName(entry),
+    own.map((label) => labelBadge(label, [entry])),
+    unranked,
+  );
 }
 
 function rateCell(entry) {

@@ -3,9 +3,18 @@
 const READING = [
   ["Pass rate", "The share of tasks passed. Its bar spans a 95% interval, which narrows with more tasks."],
   ["Clear lead", "On the same tasks, the 95% interval of the gap leaves out zero. Otherwise it is within noise."],
-  ["Errors and skips", "Faults of the harness, a provider or a judge, and tasks it was not set up for. They never count as wrong."],
-  ["Warned passes", "Passes on a task with a known defect, or that may owe something to a weak rule. Their pages say which."],
-  ["Partial run, saved work", "Some tasks were not run, or have no verdict. The answers were made elsewhere, and only graded here."],
+  [
+    "Errors and skips",
+    "Faults of the harness, a provider or a judge, and tasks it was not set up for. They never count as wrong.",
+  ],
+  [
+    "Warned passes",
+    "Passes on a task with a known defect, or that may owe something to a weak rule. Their pages say which.",
+  ],
+  [
+    "Partial run, saved work",
+    "Some tasks were not run, or have no verdict. The answers were made elsewhere, and only graded here.",
+  ],
   ["Separate leaderboards", "Agents are ranked together only under one protocol, library, attempt budget and data."],
 ];
 
@@ -56,7 +65,11 @@ function suiteTile(suite) {
     { href: href({ board: board.key }) },
     h("div", h("b", suite.name), findingBadge(board)),
     h("strong", board.headline.title),
-    h("p.eyebrow", conditions(board), labels.map((label) => labelBadge(label, board.entries))),
+    h(
+      "p.eyebrow",
+      conditions(board),
+      labels.map((label) => labelBadge(label, board.entries)),
+    ),
     others > 0 && h("small", `${counted(others, "more leaderboard")} below`),
   );
 }
@@ -66,7 +79,21 @@ function runsTable() {
   const cells = (run) => [run.name, run.suite, run.started, run.isolation.join("; "), run.data.join(" ")];
   return h(
     "table",
-    h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text)))),
-    h("tbody", report.runs.map((run) => h("tr", cells(run).map((text) => h("td", text))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text) => h("th", { scope: "col" }, text)),
+      ),
+    ),
+    h(
+      "tbody",
+      report.runs.map((run) =>
+        h(
+          "tr",
+          cells(run).map((text) => h("td", text)),
+        ),
+      ),
+    ),
   );
 }

@@ -4,7 +4,9 @@ async function taskView(board, task, wanted) {
   const ofAgent = task.results.filter((each) => each.entry.name === wanted.agent);
   const result = ofAgent.find((each) => each.seed === Number(wanted.seed ?? 0)) ?? ofAgent[0] ?? task.results[0];
   const dossier = await readDossier(board, task);
-  const story = dossier?.stories.find((each) => board.entries[each.entry] === result.entry && each.seed === result.seed);
+  const story = dossier?.stories.find(
+    (each) => board.entries[each.entry] === result.entry && each.seed === result.seed,
+  );
   const numbered = (number) => story?.turns.find((each) => each.number === number);
   const turn = numbered(Number(wanted.attempt)) ?? numbered(story?.reported);
   return [
@@ -27,7 +29,10 @@ function taskTitle(result) {
       "div",
       h("a.back", { href: href({ board: board.key }) }, `← ${board.suite.name} · ${conditions(board)}`),
       h("h1", task.id),
-      h("div.tags", [...task.tags].map(([name, value]) => h("span.badge", `${spelt(name)}: `, h("b", value)))),
+      h(
+        "div.tags",
+        [...task.tags].map(([name, value]) => h("span.badge", `${spelt(name)}: `, h("b", value))),
+      ),
     ),
     h("nav.pages", { "aria-label": "Tasks" }, neighbour("Previous task", -1), neighbour("Next task", 1)),
   );
@@ -40,13 +45,17 @@ function taskChoices(result, story, turn) {
   const nearest = (results) => results.find((each) => each.seed === result.seed) ?? results[0];
   const resultsOf = (each) => task.results.filter((other) => other.entry === each);
   const nameOf = (each) => (each.isCheck ? `${each.name} (a check)` : each.name);
-  const agents = unique(task.results.map((each) => each.entry)).map((each) => toResult(nearest(resultsOf(each)), nameOf(each)));
+  const agents = unique(task.results.map((each) => each.entry)).map((each) =>
+    toResult(nearest(resultsOf(each)), nameOf(each)),
+  );
   const seeds = resultsOf(entry).map((each) => toResult(each, String(each.seed)));
   const attempts = (story?.turns ?? []).map((each) =>
     option(each.status, String(each.number), resultHref(result, each.number), each === turn),
   );
   const elsewhere = board.suite.boards
-    .map((each) => each.tasks.find((other) => other.id === task.id)?.results.filter((other) => other.entry.name === entry.name))
+    .map((each) =>
+      each.tasks.find((other) => other.id === task.id)?.results.filter((other) => other.entry.name === entry.name),
+    )
     .filter((results) => results?.length)
     .map(nearest)
     .map((each) => toResult(each, conditions(each.board)));

@@ -29,7 +29,13 @@ function tasksCard(board) {
   const agents = [["", "All"], ...board.entries.map((entry) => [entry.name, entry.name])];
   const controls = h(
     "div.controls",
-    h("input", { type: "search", value: q, placeholder: "Search ids, tags, reasons", "aria-label": "Search tasks", oninput: search }),
+    h("input", {
+      type: "search",
+      value: q,
+      placeholder: "Search ids, tags, reasons",
+      "aria-label": "Search tasks",
+      oninput: search,
+    }),
     menu("Show", STATUS_FILTERS, status, (value) => amendAndShow({ status: value, page: null })),
     board.entries.length > 1 && menu("Agent", agents, only, (value) => amendAndShow({ only: value, page: null })),
   );
@@ -45,14 +51,25 @@ function taskList(board) {
   const lastPage = Math.max(Math.ceil(tasks.length / PAGE_SIZE), 1);
   const page = Math.min(Math.max(parseInt(wanted.page, 10) || 1, 1), lastPage);
   const rows = tasks.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((task) => taskRow(task, entries, isWanted));
-  const narrowed = [wanted.tag && `${spelt(wanted.tag)}: ${wanted.value}`, wanted.failure && `Failure: ${wanted.failure}`];
+  const narrowed = [
+    wanted.tag && `${spelt(wanted.tag)}: ${wanted.value}`,
+    wanted.failure && `Failure: ${wanted.failure}`,
+  ];
   const turn = (label, to) =>
-    h("button.button", { disabled: to < 1 || to > lastPage, "data-key": label, onclick: () => amendAndShow({ page: to }) }, label);
+    h(
+      "button.button",
+      { disabled: to < 1 || to > lastPage, "data-key": label, onclick: () => amendAndShow({ page: to }) },
+      label,
+    );
   const isFiltered = Object.keys(NO_FILTERS).some((name) => name !== "page" && wanted[name]);
   return [
     h(
       "div.pager",
-      h("span", { role: "status" }, `${isFiltered ? `${tasks.length.toLocaleString("en")} of ` : ""}${counted(board.tasks.length, "task")}`),
+      h(
+        "span",
+        { role: "status" },
+        `${isFiltered ? `${tasks.length.toLocaleString("en")} of ` : ""}${counted(board.tasks.length, "task")}`,
+      ),
       narrowed.filter(Boolean).map((text) => h("span.badge", text)),
       isFiltered && h("button.link", { onclick: () => listTasks({}) }, "Clear filters"),
       lastPage > 1 && h("span.pages", turn("Previous", page - 1), `${page} of ${lastPage}`, turn("Next", page + 1)),
@@ -79,7 +96,10 @@ function taskRow(task, entries, isWanted) {
   const cell = (entry) => {
     const results = task.results.filter((result) => result.entry === entry);
     const links = results.map((result) => verdictLink(result, results.length === 1));
-    return h("td", h("div", links.length ? links : h("span.none", "not run"), entries.length === 1 && h("small", first.reason)));
+    return h(
+      "td",
+      h("div", links.length ? links : h("span.none", "not run"), entries.length === 1 && h("small", first.reason)),
+    );
   };
   return h("tr", h("th", { scope: "row" }, h("a", { href: resultHref(first) }, breakable(task.id))), entries.map(cell));
 }

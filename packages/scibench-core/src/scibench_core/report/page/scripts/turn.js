@@ -10,23 +10,35 @@ function turnView(turn, story, shared) {
   );
   const prompt = shared[story.prompt];
   const isShort = prompt.length <= SHORT_PROMPT_CHARS;
-  const promptCard = prompt ? card("Prompt", "", isShort ? prose(prompt) : folded("The task, as it was posed", lines(prompt), listing(prompt))) : null;
+  const promptCard = prompt
+    ? card("Prompt", "", isShort ? prose(prompt) : folded("The task, as it was posed", lines(prompt), listing(prompt)))
+    : null;
   const asListings = (excerpts, isOpen) =>
     excerpts.map(({ title, text }) => folded(title, lines(text), listing(text, isCode(title)), isOpen));
   const section = (title, content, caption = "") => (content.length ? card(title, caption, content) : null);
-  const asFigure = (exhibit) => filled(card(exhibit.title, "", [drawn(exhibit), exhibit.caption && h("p.caption", exhibit.caption)]), [exhibit.kind], []);
   const cut = turn.stepCount > turn.steps.length ? `The first ${turn.steps.length} of ${turn.stepCount}.` : "";
   return [
     verdictBanner(turn),
     isShort && promptCard,
-    exhibits.length > 0 && h("div.exhibits", exhibits.map(asFigure)),
+    exhibits.length > 0 && h("div.exhibits", exhibits.map(exhibitCard)),
     section("Logs", asListings(logs, turn.status !== "pass")),
     !isShort && promptCard,
-    section("Answer", asListings(answer, true)) ?? (isPresent(turn.score) && card("Answer", "", note("Nothing was handed in."))),
+    section("Answer", asListings(answer, true)) ??
+      (isPresent(turn.score) && card("Answer", "", note("The run holds no answer for this attempt."))),
     turn.feedback ? card("Feedback", "What the agent was told before its next attempt.", prose(turn.feedback)) : null,
-    section("Model and tool calls", turn.steps.map((step) => stepView(step, shared)), cut),
+    section(
+      "Model and tool calls",
+      turn.steps.map((step) => stepView(step, shared)),
+      cut,
+    ),
     section("Scorer's record", asListings(records, false), `From the run ${story.run}.`),
   ];
+}
+
+function exhibitCard(exhibit) {
+  const element = card(exhibit.title, "", [drawn(exhibit), exhibit.caption ? h("p.caption", exhibit.caption) : null]);
+  element.classList.add(exhibit.kind);
+  return element;
 }
 
 function verdictBanner({ status, score, failure, meaning, reason, warnings }) {
@@ -37,7 +49,12 @@ function verdictBanner({ status, score, failure, meaning, reason, warnings }) {
     mark(status),
     h(
       "div",
-      h("header", h("h2", VERDICTS[status]), failure && h("code", failure), score > 0 && score < 1 && h("span", `score ${figure(score)}`)),
+      h(
+        "header",
+        h("h2", VERDICTS[status]),
+        failure && h("code", failure),
+        score > 0 && score < 1 && h("span", `score ${figure(score)}`),
+      ),
       meaning ? h("p", meaning) : null,
       reason ? h("p.reason", reason) : null,
       warnings.length > 0 && h("ul", warnings.map(warning)),
@@ -47,7 +64,11 @@ function verdictBanner({ status, score, failure, meaning, reason, warnings }) {
 
 function stepView(step, shared) {
   const part = ({ title, text }) => [h("h3", title), listing(text)];
-  return folded(step.title, step.note, step.parts.map((number) => part(shared[number])));
+  return folded(
+    step.title,
+    step.note,
+    step.parts.map((number) => part(shared[number])),
+  );
 }
 
 function folded(title, aside, content, isOpen = false) {
@@ -64,7 +85,12 @@ function lines(text) {
 
 /** Code gets line numbers, which a traceback refers to. */
 function listing(text, isNumbered = false) {
-  const content = isNumbered ? text.trimEnd().split("\n").map((line) => h("span", `${line}\n`)) : text || "(empty)";
+  const content = isNumbered
+    ? text
+        .trimEnd()
+        .split("\n")
+        .map((line) => h("span", `${line}\n`))
+    : text || "(empty)";
   return h(isNumbered ? "pre.numbered" : "pre", { tabindex: 0 }, content);
 }
 

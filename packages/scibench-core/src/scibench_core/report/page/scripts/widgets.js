@@ -52,12 +52,20 @@ function menu(label, options, current, choose) {
 }
 
 function facts(pairs) {
-  return h("dl.facts", pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 /** A table with a column for each agent. */
 function matrix(style, corner, entries, rows) {
   const headings = [corner, ...entries.map(agentName)].map((content) => h("th", { scope: "col" }, content));
-  const table = h(`table.matrix.${style}`, { "--agents": entries.length }, h("thead", h("tr", headings)), h("tbody", rows));
+  const table = h(
+    `table.matrix.${style}`,
+    { "--agents": entries.length },
+    h("thead", h("tr", headings)),
+    h("tbody", rows),
+  );
   return scrolling(`${corner} by agent`, table);
 }
