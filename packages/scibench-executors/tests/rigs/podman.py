@@ -99,6 +99,8 @@ class Podman:
     def close(self):
         self.crash()
         self.run("rm", "--all", "--force", "--time", "0")
+        for mount in re.findall(f" ({self.folder}/\\S+) overlay ", Path("/proc/mounts").read_text()):
+            subprocess.run(["umount", mount], check=True)  # Podman forgets some, of containers that it has removed
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
