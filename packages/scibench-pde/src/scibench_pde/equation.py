@@ -1,4 +1,4 @@
-"""What an equation type is. docs/pde-types.md walks through writing one.
+"""What an equation type is. docs/pde-cases.md walks through writing one.
 
 A type's module is imported both by the harness, which has SymPy but no finite-element library, and inside the
 solver's runtime, where it is the other way round. So it imports neither: its forms get the operators as `m`.

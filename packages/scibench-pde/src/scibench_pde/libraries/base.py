@@ -1,7 +1,6 @@
 """What the suite asks of a library: where it is, our solver for it, and how any solver for it is run."""
 
 import re
-import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,7 +45,6 @@ class SolverLibrary(ABC):
             raise InputError("Give --runtime or --image, and not both.")
         self.named, self.image = named and named.expanduser().absolute(), image
         self._releases: dict[str, Release] = {}
-        self._lock = threading.Lock()
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -62,10 +60,9 @@ class SolverLibrary(ABC):
 
     def release(self, context: Context) -> Release:
         """Asked once of each machine. A runtime that is missing or of no use raises `InputError` with the fix."""
-        with self._lock:
-            if context.machine not in self._releases:
-                self._releases[context.machine] = self.probe(context)
-            return self._releases[context.machine]
+        if context.machine not in self._releases:  # with no lock, or a machine that builds would hold up the others
+            self._releases[context.machine] = self.probe(context)
+        return self._releases[context.machine]
 
     @classmethod
     def environment(cls) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """deal.II as a `SolverLibrary`."""
 
 import re
+import tempfile
 from pathlib import Path
 from string import Template
 
-from scibench_core import Context, InputError, Limits, Runtime, digest
+from scibench_core import Context, HarnessError, InputError, Limits, Runtime, digest, run
 from scibench_pde.cases import PdeCase
 from scibench_pde.equation import Equation
 from scibench_pde.execution import Answer, Crash
@@ -68,12 +69,14 @@ class Dealii(SolverLibrary):
 
     @classmethod
     def install(cls) -> str:
-        from scibench_core.testing import scripted_context  # a context with nothing but the default executor
-
-        tools = installation.toolchain(None)
+        """Grading a case compiles the baseline, and shows that it works."""
         installation.with_header(None)
-        cls()._builds.baseline(scripted_context(), tools)
-        return str(tools.prefix)
+        with tempfile.TemporaryDirectory(prefix="scibench-setup-") as folder:
+            options = {"solver_library": cls.name, "protocol": "published", "executor": "local", "runtime": None}
+            (result,) = run("pde", "reference", limit=1, output=Path(folder, "run"), **options).results()
+        if result.score is None:
+            raise HarnessError(result.reason)
+        return str(installation.toolchain(None).prefix)
 
     def probe(self, context: Context) -> Release:
         """A machine has asked CMake already, and an image is asked now."""
