@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from scibench_core import Submission
+from scibench_core import InputError, Submission
 from scibench_pde.case_files import read_case
 from scibench_pde.failures import cpp_crash_class
 from scibench_pde.libraries.dealii import baseline
@@ -20,6 +20,7 @@ from scibench_pde.libraries.dealii.compiler import includes_come_first
 from scibench_pde.libraries.dealii.contract import unwrapped
 from scibench_pde.libraries.dealii.diagnostics import first_errors, machine_fault
 from scibench_pde.libraries.dealii.library import Dealii
+from scibench_pde.libraries.dealii.toolchain import Toolchain
 from scibench_pde.oracle.settings import Discretisation
 from scibench_pde.oracles import npz
 from scibench_pde.solver_files import solver_code
@@ -53,6 +54,12 @@ def test_a_fence_or_a_lone_language_is_removed_and_lines_keep_their_numbers(save
     code = unwrapped(saved.encode()).decode()
     assert code.strip() == MAIN
     assert code[: code.index(MAIN)].count("\n") == saved[: saved.index(MAIN)].count("\n")
+
+
+def test_a_compiler_that_cmake_rejects_is_reported_with_its_own_error():
+    output = "CMake Error: not able to compile\n" + "  make\n" * 200 + "  ld: error: cannot open libc.a\n  make: ***\n"
+    with pytest.raises(InputError, match=r"image cannot build for deal.II \(ld: error: cannot open libc.a\)"):
+        Toolchain.read("image", False, "", output)
 
 
 def test_the_last_whole_program_of_a_reply_is_the_solver():

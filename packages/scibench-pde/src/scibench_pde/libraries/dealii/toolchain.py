@@ -25,12 +25,8 @@ class Toolchain(Frozen):
     def read(cls, where: str, succeeded: bool, stdout: str, stderr: str) -> Self:
         """From the outcome of `configuring`. A failure raises `InputError` with the fix."""
         if not succeeded:
-            missing = re.search(r"MISSING (.*)", stderr)
-            cause = (
-                f"has no {missing[1]}" if missing else f"cannot build for deal.II ({' '.join(stderr.split())[:400]})"
-            )
             raise InputError(
-                f"{where} {cause}. On Debian or Ubuntu, run `{_APT}`. "
+                f"{where} {_cause(stderr)}. On Debian or Ubuntu, run `{_APT}`. "
                 "Or name an installation with --runtime, or an image with --image."
             )
         found = dict(re.findall(r"^(\w+) = (.*)$", stdout, re.MULTILINE))
@@ -56,3 +52,10 @@ class Toolchain(Frozen):
 def configuring(named: str = "") -> list[str]:
     """A command to run in an empty folder."""
     return ["sh", "-c", resource("dealii/configure.sh"), "configure", named]
+
+
+def _cause(stderr: str) -> str:
+    if missing := re.search(r"MISSING (.*)", stderr):
+        return f"has no {missing[1]}"
+    error = re.search(r".*error: .*", stderr)  # CMake quotes a compiler's error after much else
+    return f"cannot build for deal.II ({' '.join((error[0] if error else stderr).split())[:400]})"
