@@ -48,9 +48,8 @@ def run_scibench(server, folder, count, output, model="instant"):
     command = [SCIBENCH, "run", "physci", "--data", quiz.write(folder, count), "--agent", f"openai/{model}"]
     cost = measure([*command, "--concurrency", CONNECTIONS, "--output", folder / output], server.environment)
     details = json.loads((folder / output / "metrics.json").read_bytes())["overall"]["Details"]
-    assert (details["correct"], details["unknown"]) == (count if model == "terse" else quiz.right_answers(count), 0), (
-        details
-    )
+    right = count if model == "terse" else quiz.right_answers(count)
+    assert (details["correct"], details["unknown"]) == (right, 0), details
     server.requests.clear()
     return cost
 
