@@ -19,7 +19,7 @@ from scibench_core.registry import registry
 
 _INTERRUPTED = 130
 _THREAD_TURN_S = 0.05  # every waiting thread wakes this often: at the default, 64 of them do little else
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a large run keeps searching its live records for garbage
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # at the default, a large run keeps searching its live records for garbage
 
 
 class _Root(click.Group):

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, RootModel, SkipValidation, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, RootModel, SkipValidation, model_validator
 
-from scibench_core.models import Usage
+from scibench_core.models import Usage, total_usage
 from scibench_core.values import Frozen, JsonObject, Text
 
 FORMAT_VERSION = 1
@@ -13,6 +13,8 @@ REGRADED = "regraded"
 """Among an agent's settings, this marks work that was taken from an earlier run."""
 
 Status = Literal["pass", "fail", "error", "skipped"]
+_Spent = Annotated[Usage, AfterValidator(lambda usage: total_usage([]) if usage == total_usage([]) else usage)]
+"""Most scorers spend nothing, and one object stands for that in every record."""
 
 
 class Grading(Frozen):
@@ -95,8 +97,8 @@ class Attempt(_OfTrial):
     """Codes, each with an explanation or an empty string."""
     details: JsonObject = {}
     merit: float = 0
-    usage: Usage = Field(default_factory=Usage)
-    scoring_usage: Usage = Field(default_factory=Usage)
+    usage: _Spent = Field(default_factory=Usage)
+    scoring_usage: _Spent = Field(default_factory=Usage)
     isolation: str | None = None
     """None when nothing was executed."""
     elapsed_s: float = 0
