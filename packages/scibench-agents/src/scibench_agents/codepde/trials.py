@@ -43,7 +43,10 @@ class Bench:
         self.time_left_s = time_s
 
     def run(self, code: str) -> Trial:
-        inputs = {"candidate.py": code, "driver.py": files(__package__).joinpath("driver.py").read_text("utf-8")}
+        inputs = {
+            "candidate.py": code,
+            "driver.py": files("scibench_agents.codepde").joinpath("driver.py").read_text("utf-8"),
+        }
         if self._spec:
             inputs["argument.json"] = json.dumps(self._spec)
         with workspace(self._task, self._context, self.time_left_s) as space:

@@ -44,7 +44,7 @@ def _executed(checks: list[Check], context: Context) -> list[tuple[object, objec
     if not checks:
         return []
     inputs = {
-        "checker.py": files(__package__).joinpath("checker.py").read_text("utf-8"),
+        "checker.py": files("scibench_agents.delve").joinpath("checker.py").read_text("utf-8"),
         "checks.json": json.dumps([check.model_dump() for check in checks]),
     }
     # In the harness's own runtime, which has the units library whatever the task's has.

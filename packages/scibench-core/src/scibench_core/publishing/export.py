@@ -98,7 +98,7 @@ class Export:
 
     def _readme(self, cleaned: Run) -> str:
         tables = map(standings, leaderboards([cleaned]))
-        template = Template(files(__package__).joinpath("archive_readme.md").read_text(encoding="utf-8"))
+        template = Template(files("scibench_core.publishing").joinpath("archive_readme.md").read_text(encoding="utf-8"))
         return template.substitute(tables="\n".join(map(markup.markdown, tables)), withheld=len(self.withheld))
 
 

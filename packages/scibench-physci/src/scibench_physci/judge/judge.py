@@ -127,4 +127,4 @@ def _visible(text: str) -> str:
 
 
 def _prompt(name: str) -> str:
-    return files(__package__).joinpath("prompts", name).read_text(encoding="utf-8")
+    return files("scibench_physci.judge").joinpath("prompts", name).read_text(encoding="utf-8")

@@ -21,7 +21,7 @@ def prompt(name: str, /, **values: object) -> str:
 
 @cache
 def _template(name: str) -> Template:
-    return Template((files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip())
+    return Template((files("scibench_power.agents") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip())
 
 
 def open_conversation(desk: Desk, context: Context, *, catalog: bool = True, equations: bool = True) -> Conversation:

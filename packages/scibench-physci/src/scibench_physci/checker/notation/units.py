@@ -82,7 +82,7 @@ def _registry() -> Any:
 
 @cache
 def _vocabulary() -> tuple[dict[str, str], dict[str, str]]:
-    table = tomllib.loads(files(__package__).joinpath("units.toml").read_text(encoding="utf-8"))
+    table = tomllib.loads(files("scibench_physci.checker.notation").joinpath("units.toml").read_text(encoding="utf-8"))
     prefixes = table["prefixes"] | {"": ""}
     symbols = {
         short + symbol: long + name
