@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -33,6 +34,16 @@ def script(page):
     return "\n".join(line for line in lines if re.match(r"(\w+=\S+ |\w+=\$\()*scibench ", line))
 
 
+def lay_out_a_readers_files(folder, commands):
+    """Stand-ins for those that the commands read and do not make."""
+    (folder / "examples").symlink_to(ROOT / "examples")
+    (folder / "runs").mkdir()
+    (folder / "my_agent.py").touch()
+    shutil.copy(ROOT / "examples/pde/finite_elements.py", folder / "my_solver.py")
+    for run in set(re.findall(r"runs/[\w.-]+", commands)) - set(re.findall(r"--output (\S+)", commands)):
+        shutil.copy(ROOT / "tests/stored/v1/pde.zip", folder / run)
+
+
 def named(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -44,7 +55,7 @@ def test_its_commands_run(page, tmp_path):
         environment["SCIBENCH_PUBLISHED_DATA"] = str(Path(published).resolve())
     elif re.search("fetch (pde|power)|--version", script(page)):
         pytest.skip("SCIBENCH_PUBLISHED_DATA is not set")
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lay_out_a_readers_files(tmp_path, script(page))
     abridged = f'scibench() {{ "{sys.executable}" "{Path(__file__).with_name("abridged_scibench.py")}" "$@"; }}'
     claudes_reply = HttpResponse(200, {"content": [{"type": "text", "text": "I cannot."}]})
     with ChatServer("I cannot.") as openai, ChatServer(claudes_reply) as anthropic:
