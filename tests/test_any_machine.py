@@ -16,7 +16,6 @@ from scibench_core.testing import ChatServer
 
 ROOT = Path(__file__).parents[1]
 WITHOUT_UNIX = Path(__file__).with_name("without_unix.py")
-NOBODY = 65534
 QUESTIONS = [
     {"id": "nul", "question": "Quelle durée ?", "answer": "3 µs", "type": "scientific-reasoning"},
     {"id": 'a:b*"c"?.', "question": "Print 3.", "answer": "print(3)", "type": "code-generation"},
@@ -87,33 +86,11 @@ def names_in(path):
                 yield "default encoding"
 
 
-def as_a_plain_user(folder):
-    """Root's interpreter may lie below a folder that only root can enter, so such folders are made anew."""
-    if os.geteuid():
-        return []
-    if not (shutil.which("bwrap") and shutil.which("setpriv")):
-        pytest.skip("as root, this needs bwrap and setpriv")
-    os.chown(folder, NOBODY, NOBODY)
-    needed = sorted({folder, ROOT, Path(sys.prefix), Path(sys.base_prefix)})
-    closed = sorted({parent for path in needed for parent in path.parents if not parent.stat().st_mode & 0o001})
-    view = [
-        "bwrap",
-        "--cap-add",
-        "ALL",
-        "--dev-bind",
-        "/",
-        "/",
-        *(word for each in closed for word in ("--tmpfs", each)),
-    ]
-    for path in needed:
-        view += [*(word for parent in reversed(path.parents) for word in ("--dir", parent)), "--bind", path, path]
-    return [*view, "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-
-
-def test_a_plain_user_with_spaces_and_accents_in_every_path(tmp_path):
+def test_a_plain_user_with_spaces_and_accents_in_every_path(tmp_path, as_a_plain_user):
     (folder := tmp_path / "dossier d'été").mkdir()
+    folder.chmod(0o777)
     places = {"HOME": str(folder), "TMPDIR": str(folder), "SCIBENCH_CACHE": f"{folder}/caché", "LC_ALL": "C"}
-    assert both_suites(folder, places, through=as_a_plain_user(folder)) == ["pass"] * 3
+    assert both_suites(folder, places, through=as_a_plain_user) == ["pass"] * 3
     assert (folder / "à lire.html").stat().st_uid != 0
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -107,9 +106,8 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
-def in_a_view(*arguments):
-    """Scores the work in a private view of this machine."""
-    command = ["bwrap", "--dev-bind", "/", "/", *arguments, sys.executable, "-m", "scibench_core", *SCORE.split()]
+def scored_through(*wrapper):
+    command = [*wrapper, sys.executable, "-m", "scibench_core", *SCORE.split()]
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120)
 
 
@@ -118,28 +116,20 @@ def in_a_view(*arguments):
 def test_a_disk_with_less_room_than_the_limit_is_our_error(cli, scratch, monkeypatch):
     monkeypatch.setenv("SCIBENCH_ISOLATION", "landlock")
     submit("open('out', 'wb').write(bytes(2**24))")
-    assert in_a_view("--size", 2**22, "--tmpfs", scratch).returncode == 1
+    assert scored_through("bwrap", "--dev-bind", "/", "/", "--size", 2**22, "--tmpfs", scratch).returncode == 1
     (result,) = cli.results()
     assert (result["status"], result["failure"]) == ("error", "sandbox")
     assert "is full" in result["reason"]
 
 
-@needs_bubblewrap
-@pytest.mark.skipif(os.getuid() or not shutil.which("setpriv"), reason="the other tests already run as a plain user")
-def test_a_user_who_is_not_root(cli, isolation, scratch, tmp_path, monkeypatch):
-    # Root's interpreter and pytest's folder lie below folders that only root may enter, so those are made anew.
-    needed = {tmp_path, *map(Path, [sys.prefix, sys.base_prefix]), Path(__file__).parents[3]}
-    closed = {parent for path in needed for parent in path.parents if not parent.stat().st_mode & 0o001}
-    view = [word for folder in sorted(closed) for word in ("--tmpfs", folder)]
-    for path in sorted(needed):
-        view += [word for parent in reversed(path.parents) for word in ("--dir", parent)] + ["--bind", path, path]
-    for folder in (tmp_path, scratch):
-        folder.chmod(0o777)
+@pytest.mark.skipif(os.getuid(), reason="the other tests already run as a plain user")
+def test_a_user_who_is_not_root(cli, isolation, scratch, tmp_path, monkeypatch, as_a_plain_user):
+    scratch.chmod(0o777)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     locked = "import os; os.makedirs('a/b', mode=0o500); assert os.getuid() == 65534"
     submit(locked, FORK_LOOP.format(leave="0", mark=scratch))
-    ran = in_a_view(*view, "--cap-add", "ALL", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
+    ran = scored_through(*as_a_plain_user)
     assert ran.returncode == 0, ran.stderr
     assert verdicts(cli) == [("pass", None), ("fail", "processes")]
     assert not any(scratch.iterdir())
