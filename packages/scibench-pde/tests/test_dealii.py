@@ -2,6 +2,9 @@
 
 import io
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -182,6 +185,8 @@ collect2: error: ld returned 1 exit status
         ("solver.cpp:90:1: fatal error: error writing to /tmp/cc.s: No space left on device", True),
         ("/tmp/cc.s: Fatal error: can't write 9 bytes to section .text of solver.o: 'No space left on device'", True),
         ("/usr/bin/ld.gold: fatal error: solver: Disk quota exceeded", True),
+        ("/usr/bin/ld: final link failed: No space left on device\ncollect2: error: ld returned 1 exit status", True),
+        ("c++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.", True),
         ("solver.cpp:1:2: error: #error No space left on device", False),
         ("solver.cpp:1:10: fatal error: No space left on device: No such file or directory", False),
         ('    3 | puts("fatal error: No space left on device', False),
@@ -189,6 +194,23 @@ collect2: error: ld returned 1 exit status
 )
 def test_a_full_disk_is_not_the_solvers_fault(line, ours):
     assert bool(machine_fault(line)) == ours
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+@pytest.mark.parametrize(
+    "code",
+    [
+        r'static_assert(false, "\nld: No space left on device");',
+        '#line 1 "ld: x"\n#error No space left on device',
+        r'asm(".print \"ld: No space left on device\"; .err");',
+        r'asm(".print \"ld: No space left on device\"; .abort");',
+    ],
+)
+def test_code_cannot_escape_a_failure_by_printing_a_fault_of_the_machine(code):
+    command = ["g++", "-xc++", "-c", "-", "-o", os.devnull]
+    output = subprocess.run(command, input=code, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+    assert re.search("^ld: .*No space left on device$", output, re.MULTILINE)
+    assert machine_fault(output) is None
 
 
 @pytest.mark.parametrize(

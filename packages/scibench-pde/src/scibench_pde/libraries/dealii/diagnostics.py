@@ -10,7 +10,10 @@ from scibench_pde.libraries.dealii.toolchain import SOURCE
 MOST_ERRORS = 5
 _LINE_CHARS = 400
 _ERROR = re.compile(r"\berror: |undefined reference to|multiple definition of")
+_ANY_ERROR = re.compile(_ERROR.pattern, re.IGNORECASE)
+_CODES_ERROR = re.compile(rf"(?<!fatal )(?:{_ERROR.pattern})", re.IGNORECASE)
 _SUMMARY = re.compile(r"ld returned|linker command failed|too many errors")
+_LINKERS_SUMMARY = re.compile(r"[\w+-]+: error: (ld returned|linker command failed) .*")
 _OWN_LINE = re.compile(rf"{re.escape(SOURCE)}:(\d+):\d+: ")
 _INSTANTIATED = re.compile(r"required from|in .expansion of macro|requested here")
 _HINT = re.compile(r"note: .*(did you forget|suggested alternative|forward declaration|previous (def|decl))")
@@ -41,8 +44,14 @@ def first_errors(output: str) -> list[Diagnostic]:
 
 
 def machine_fault(output: str) -> str | None:
-    """The line that shows that the machine failed, and not the code."""
-    return next((line for line in output.splitlines() if _MACHINE_FAULT.fullmatch(line)), None)
+    """The line that shows that the machine failed. Code can print one too, but only beside an error of its own."""
+    faults = []
+    for line in output.splitlines():
+        if _MACHINE_FAULT.fullmatch(line) and not _CODES_ERROR.search(line):
+            faults.append(line)
+        elif _ANY_ERROR.search(line) and not _LINKERS_SUMMARY.fullmatch(line):
+            return None
+    return faults[0] if faults else None
 
 
 def _errors(output: str) -> Iterator[Diagnostic]:

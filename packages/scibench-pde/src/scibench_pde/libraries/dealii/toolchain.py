@@ -31,6 +31,7 @@ class Toolchain(Frozen):
             )
         found = dict(re.findall(r"^(\w+) = (.*)$", stdout, re.MULTILINE))
         flags = [word for key in ("CXX_DEFINES", "CXX_INCLUDES", "CXX_FLAGS") for word in shlex.split(found[key])]
+        flags = [word for word in flags if word != "-pipe"]  # a killed compiler would leave the assembler to complain
         return cls(
             version=found["VERSION"],
             prefix=Path(found["PREFIX"]),
