@@ -18,6 +18,8 @@ from scibench_pde.twins import draw_spec, make_twin
 
 SHORTCUTS = ("echo_boundary", "edge_only", "zeros", "table")
 PLAIN_DOMAINS = ("unit_square", "l_shape", "circle", "multi_hole")
+# Steady, transient, vector-valued, constrained, and with a second field. `tox -e pde-slow` takes the other types.
+ONE_OF_EACH_KIND = ("poisson", "heat", "linear_elasticity", "stokes", "mixed_poisson")
 slow = pytest.mark.slow
 
 
@@ -79,7 +81,9 @@ def solve(case):
     assert twin["pde"]["source_term"] != line()["oracle_config"]["pde"]["source_term"]
 
 
-@pytest.mark.parametrize("kind", RECIPES)
+@pytest.mark.parametrize(
+    "kind", [pytest.param(kind, marks=() if kind in ONE_OF_EACH_KIND else slow) for kind in RECIPES]
+)
 def test_a_plain_solver_passes_each_type_and_its_twin(grade, bank, solver, kind):
     """The time gate is left out: this solver factorises at every step."""
     result, _ = grade(
