@@ -32,22 +32,24 @@ def perform(request: Request, watch: Watcher = _quietly) -> Run:
     selection = Selection(request.suite, request.suite_options, request.cases, request.limit)
     resources = Resources(request.executors(selection), request.concurrency, request.timeout, request.max_cost)
     try:
-        jobs = deque(plan(request, selection, resources))
+        planned = plan(request, selection, resources)
         manifest = Manifest(
             suite=request.suite,
             settings={"timeout": request.timeout or "the default", **selection.source.settings()},
-            agents={job.entrant.name: job.entrant.settings for job in jobs if job.entrant.settings},
+            agents={job.entrant.name: job.entrant.settings for job in planned if job.entrant.settings},
         )
         output = request.output or _default_output(request, manifest, selection)
         resources.machines.private_paths += filter(None, [output, selection.source.options.data, request.submissions])
         with RunWriter.open(output, manifest) as store:
-            store.check(manifest, [job.trial for job in jobs])
-            finished = {job.trial.key for job in jobs if not store.unfinished(job.trial)}
-            jobs = deque(job for job in jobs if job.trial.key not in finished)
+            store.check(manifest, [job.trial for job in planned])
+            finished = {job.trial.key for job in planned if not store.unfinished(job.trial)}
+            jobs = deque(job for job in planned if job.trial.key not in finished)
             if jobs:
                 _set_up(jobs, resources)
                 store.begin(manifest, [job.trial for job in jobs], _invocation(request, selection, resources))
-            selection.cases.clear()  # so that a case is freed with its last job
+            # So that a case is freed with its last job. `del` would not do: pydantic copies its caller's locals.
+            planned.clear()
+            selection.cases.clear()
             kept = [result for result in store.results() if result.key in finished] if finished else []
             results = as_finished(lambda job: work(job, store, resources), jobs, resources.threads, resources.stopping)
             watch(output, kept, len(jobs), results)
