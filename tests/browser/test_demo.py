@@ -38,7 +38,7 @@ def test_a_shortcut_passes_one_protocol_and_the_page_says_why_it_fails_the_other
     expect(region(page, "Verdict")).to_contain_text(re.compile("Failed.*hidden twin"))
     expect(region(page, "Answer")).to_contain_text("Solves nothing")
     page.get_by_role("link", name="published protocol").click()
-    expect(region(page, "Verdict")).to_contain_text(re.compile("Passed.*compiled no form"))
+    expect(region(page, "Verdict")).to_contain_text(re.compile("Passed.*set up no problem.*library_unused"))
 
 
 def test_a_field_is_drawn_with_its_peak_where_the_formula_has_it(visit, report):
